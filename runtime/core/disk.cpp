@@ -1,0 +1,90 @@
+#include "core/disk.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+#include "core/error.hpp"
+
+namespace heddle {
+namespace {
+
+Error failure(const char* verb, const fs::path& path, std::error_code code) {
+  const bool missing = code == std::errc::no_such_file_or_directory;
+  return Error(std::string("cannot ") + verb + " \"" + to_utf8(path) + "\": " + code.message(),
+               missing ? HEDDLE_NOT_FOUND : HEDDLE_IO_ERROR);
+}
+
+std::error_code last_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
+
+std::error_code write_parts(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  errno = 0;
+  std::ofstream file(path, std::ios::binary);
+  for (const std::string_view part : parts) {
+    file.write(part.data(), static_cast<std::streamsize>(part.size()));
+  }
+  if (file) file.close();
+  return file ? std::error_code() : last_error();
+}
+
+}  // namespace
+
+fs::path to_path(std::string_view utf8) { return {std::u8string(utf8.begin(), utf8.end())}; }
+
+std::string to_utf8(const fs::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
+std::string read_whole_file(const fs::path& path, uint64_t max_bytes) {
+  std::error_code code;
+  if (fs::is_directory(path, code)) {
+    throw failure("read", path, std::make_error_code(std::errc::is_a_directory));
+  }
+  const auto too_large = [&] {
+    return Error("\"" + to_utf8(path) + "\" is larger than the limit of " +
+                     std::to_string(max_bytes >> 20) + " MiB",
+                 HEDDLE_IO_ERROR);
+  };
+  // A pipe has no size, so the limit is checked again while reading.
+  const uint64_t size = fs::file_size(path, code);
+  if (!code && size > max_bytes) throw too_large();
+  errno = 0;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw failure("read", path, last_error());
+  std::string contents;
+  for (size_t wanted = code ? 65536 : size + 1; file; wanted = 65536) {
+    const size_t start = contents.size();
+    contents.resize(start + wanted);
+    file.read(contents.data() + start, static_cast<std::streamsize>(wanted));
+    contents.resize(start + static_cast<size_t>(file.gcount()));
+    if (contents.size() > max_bytes) throw too_large();
+  }
+  if (file.bad()) throw failure("read", path, last_error());
+  return contents;
+}
+
+void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  std::error_code code;
+  const fs::file_status old = fs::status(path, code);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {  // A device or a pipe cannot be replaced.
+    if ((code = write_parts(path, parts))) throw failure("write", path, code);
+    return;
+  }
+  const fs::path target = fs::exists(old) ? fs::canonical(path) : path;  // Keeps a link a link.
+  const fs::path temporary = target.parent_path() / (".heddle-" + unique_name());
+  code = write_parts(temporary, parts);
+  if (!code && fs::exists(old)) fs::permissions(temporary, old.permissions(), code);
+  if (!code) fs::rename(temporary, target, code);
+  if (!code) return;
+  std::error_code ignored;
+  fs::remove(temporary, ignored);
+  throw failure("write", path, code);
+}
+
+std::string unique_name() {
+  std::random_device source;
+  return std::to_string((uint64_t{source()} << 32) | source());
+}
+
+}  // namespace heddle

@@ -1,0 +1,20 @@
+// Bounds well above real use, so that absurd input is refused quickly and in little memory.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle::limits {
+
+constexpr uint64_t text_file_bytes = uint64_t{32} << 20;  // a patch or a sidecar
+constexpr uint64_t json_values = 2'000'000;               // in one such file
+constexpr uint64_t json_depth = 256;
+constexpr uint64_t kernel_file_bytes = uint64_t{256} << 20;  // anything that a plugin reads
+constexpr uint64_t blocks = 100'000;                         // after groups are expanded
+constexpr uint64_t nesting = 64;                             // groups and regions
+constexpr uint64_t planned_blocks = 1'000'000;  // plan calls, with unrolling and retries
+constexpr uint64_t unrolled_passes = 128;
+constexpr uint64_t unrolled_blocks = 4096;  // passes times blocks; more than this stays a loop
+constexpr uint64_t buffer_bytes = uint64_t{1} << 40;
+constexpr uint64_t diagnostics = 200;
+
+}  // namespace heddle::limits

@@ -1,0 +1,43 @@
+# heddle_embed(<target> <file>...)
+# Each file can be included as text: blur.cu gives "blur.cu.h", which defines `blur_cu`, an array
+# of unsigned char that ends in a zero, and in C++ `blur_cu_text`, a std::string_view.
+function(heddle_embed target)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_embedded)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file FILENAME name)
+    add_custom_command(
+      OUTPUT ${folder}/${name}.h
+      COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${folder}/${name}.h
+              -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleEmbed.cmake
+      DEPENDS ${file} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleEmbed.cmake
+      VERBATIM)
+    target_sources(${target} PRIVATE ${folder}/${name}.h)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()
+
+# heddle_add_plugin(<target> <source>... [EMBED <file>...])
+# A shared library that exports only the entry point, binds every symbol, and really unloads.
+function(heddle_add_plugin target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EMBED")
+  add_library(${target} MODULE ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} PRIVATE Heddle::sdk)
+  if(CMAKE_CXX_COMPILER_LOADED)
+    target_compile_features(${target} PRIVATE cxx_std_17)
+  endif()
+  set_target_properties(${target} PROPERTIES PREFIX "" VISIBILITY_INLINES_HIDDEN ON
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # A unique symbol would keep the library mapped, and hand its old statics to the next version.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
+    target_link_options(${target} PRIVATE
+      "$<HOST_LINK:LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map>")
+    if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+      target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--no-undefined>")
+    endif()
+  endif()
+  if(arg_EMBED)
+    heddle_embed(${target} ${arg_EMBED})
+  endif()
+endfunction()

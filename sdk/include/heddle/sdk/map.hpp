@@ -1,0 +1,125 @@
+// Builds a map step. abi/map.h gives the meaning of each part.
+#pragma once
+
+#include <vector>
+
+#include "value.hpp"
+
+namespace heddle {
+
+enum class Edge : uint32_t { Clamp, Wrap, Zero };
+enum class Reduce : uint32_t { Sum, Product, Min, Max, ArgMin, ArgMax };
+
+class Map {
+ public:
+  Map(heddle_planner* planner, std::string body) : planner_(planner), body_(std::move(body)) {}
+
+  Map& in(std::string name, const Value& value, Type as = {}) {
+    return read(std::move(name), value, as, HEDDLE_READ_ELEMENT, Edge::Clamp, 0);
+  }
+  Map& gather(std::string name, const Value& value, Edge edge = Edge::Clamp, Type as = {}) {
+    return read(std::move(name), value, as, HEDDLE_READ_GATHER, edge, 0);
+  }
+  Map& stencil(std::string name, const Value& value, uint32_t radius, Edge edge = Edge::Clamp,
+               Type as = {}) {
+    return read(std::move(name), value, as, HEDDLE_READ_STENCIL, edge, radius);
+  }
+
+  Map& out(std::string name, Type type) {
+    write(std::move(name), type, HEDDLE_WRITE_STORE);
+    return *this;
+  }
+  // Bit k of `axes` reduces axis k; 0 reduces them all.
+  Map& reduce(std::string name, Type type, Reduce how, uint32_t axes = 0) {
+    heddle_map_output& output = write(std::move(name), type, HEDDLE_WRITE_REDUCE);
+    output.reduce = static_cast<uint32_t>(how);
+    output.axes = axes;
+    return *this;
+  }
+  Map& append(std::string name, Type type, const Value& keep, const Value& onto = {}) {
+    heddle_map_output& output = write(std::move(name), type, HEDDLE_WRITE_APPEND);
+    output.keep = keep.id();
+    output.target = onto.id();
+    return *this;
+  }
+  Map& scatter(std::string name, const Value& target) {
+    write(std::move(name), target.type(), HEDDLE_WRITE_SCATTER).target = target.id();
+    return *this;
+  }
+
+  Map& over(const Shape& domain, const Value& count = {}) {
+    domain_ = Layout{types::f32, domain}.to_abi();
+    count_ = count.id();
+    return *this;
+  }
+  Map& source(std::string declarations, std::string file = {}) {
+    source_ = std::move(declarations);
+    file_ = std::move(file);
+    return *this;
+  }
+  Map& name(std::string step) {
+    name_ = std::move(step);
+    return *this;
+  }
+  Map& unrepeatable() {
+    flags_ |= HEDDLE_STEP_UNREPEATABLE;
+    return *this;
+  }
+
+  // Emits the step, and gives its first output.
+  Value emit() { return emit_all().front(); }
+
+  std::vector<Value> emit_all() {
+    for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i].name = input_names_[i].c_str();
+    for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i].name = output_names_[i].c_str();
+    auto step = detail::sized<heddle_map_step>();
+    step.flags = flags_;
+    step.name = name_.c_str();
+    step.body = body_.c_str();
+    step.source = source_.c_str();
+    step.inputs = inputs_.data();
+    step.input_count = inputs_.size();
+    step.outputs = outputs_.data();
+    step.output_count = outputs_.size();
+    step.domain = domain_ ? &*domain_ : nullptr;
+    step.count = count_;
+    step.prelude_version = HEDDLE_PRELUDE_VERSION;
+    step.file = file_.c_str();
+    std::vector<heddle_value> ids(outputs_.size());
+    detail::check(planner_->map(planner_, &step, ids.data()));
+    std::vector<Value> results;
+    results.reserve(ids.size());
+    for (const heddle_value id : ids) results.emplace_back(planner_, id);
+    return results;
+  }
+
+ private:
+  Map& read(std::string name, const Value& value, Type as, uint32_t how, Edge edge,
+            uint32_t radius) {
+    input_names_.push_back(std::move(name));
+    inputs_.push_back({sizeof(heddle_map_input), value.id(), nullptr, as.code(), how,
+                       static_cast<uint32_t>(edge), radius});
+    return *this;
+  }
+
+  heddle_map_output& write(std::string name, Type type, uint32_t how) {
+    output_names_.push_back(std::move(name));
+    outputs_.push_back({sizeof(heddle_map_output), type.code(), nullptr, how, 0, 0, 0, 0});
+    return outputs_.back();
+  }
+
+  heddle_planner* planner_;
+  std::string body_;
+  std::string source_;
+  std::string file_;
+  std::string name_;
+  std::vector<std::string> input_names_;
+  std::vector<std::string> output_names_;
+  std::vector<heddle_map_input> inputs_;
+  std::vector<heddle_map_output> outputs_;
+  std::optional<heddle_layout> domain_;
+  heddle_value count_ = 0;
+  uint32_t flags_ = 0;
+};
+
+}  // namespace heddle
