@@ -1,0 +1,139 @@
+"""The work of `./dev lint` and `./dev format`, which install the tools and configure build/."""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build"
+CLEAN_RESULTS = Path.home() / ".cache" / "heddle-dev" / "tidy"
+NATIVE_ENDINGS = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
+GCC_ONLY_FLAGS = ("-fno-gnu-unique", "-Wno-restrict", "-Werror")
+
+
+@dataclass
+class Unit:
+    source: Path
+    flags: list[str]
+    reads: set[Path] = field(default_factory=set)
+
+
+def passes(*command: object) -> bool:
+    return subprocess.run([str(word) for word in command], cwd=ROOT, check=False).returncode == 0
+
+
+def output(*command: object) -> str:
+    return subprocess.check_output([str(word) for word in command], cwd=ROOT, text=True)
+
+
+def project_files(places: list[Path]) -> list[Path]:
+    names = output("git", "ls-files", "-z", "-co", "--exclude-standard", "--", *places).split("\0")
+    return [ROOT / name for name in names if (ROOT / name).is_file()]
+
+
+@functools.cache
+def real_path(name: str) -> Path:
+    return (BUILD / name).resolve()
+
+
+@functools.cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def units_for(files: list[Path]) -> list[Unit] | None:
+    """The units among `files`, and one for each header that those do not read."""
+    units = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
+        if source.suffix in (".c", ".cpp") and not source.is_relative_to(BUILD):
+            end = words.index("-o")
+            flags = [word for word in words[1:end] if word not in GCC_ONLY_FLAGS]
+            units[words[end + 1]] = Unit(source, flags)
+    chosen = {name: unit for name, unit in units.items() if unit.source in files}
+    # Building makes the generated headers, and has Ninja record what each unit reads.
+    if chosen and not passes("ninja", "-C", BUILD, "--quiet", *chosen):
+        return None
+    reads: set[Path] = set()
+    for line in output("ninja", "-C", BUILD, "-t", "deps", *units).splitlines():
+        if line.startswith(" "):
+            reads.add(real_path(line.strip()))
+        elif line:
+            reads = units[line.partition(": ")[0]].reads
+    result = list({unit.source: unit for unit in chosen.values()}.values())
+    for header in files:
+        readers = [unit for unit in units.values() if header in unit.reads]
+        if readers and not any(header in unit.reads for unit in result):
+            result.append(min(readers, key=lambda unit: len(unit.reads)))
+    return result
+
+
+def tidy(unit: Unit, version: str) -> bool:
+    inputs = [path for path in unit.reads | {unit.source, ROOT / ".clang-tidy"} if path.exists()]
+    # Without the checkout's own path, so that checkouts share their results.
+    key = " ".join([version, *unit.flags, *sorted(map(digest, inputs))]).replace(str(ROOT), "")
+    mark = CLEAN_RESULTS / hashlib.sha256(key.encode()).hexdigest()
+    if mark.exists():
+        return True
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, "-w"]
+    done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, end="", flush=True)
+        return False
+    mark.touch()
+    return True
+
+
+def tidy_all(files: list[Path]) -> bool:
+    units = units_for(files)
+    if units is None:
+        return False
+    CLEAN_RESULTS.mkdir(parents=True, exist_ok=True)
+    version = output("clang-tidy", "--version").partition("Host CPU")[0]
+    units.sort(key=lambda unit: -len(unit.reads))  # The slowest first, so that no core idles.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return all(list(pool.map(lambda unit: tidy(unit, version), units)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev lint")
+    parser.add_argument("--format", action="store_true", help="rewrite instead of checking")
+    parser.add_argument("files", nargs="*", type=lambda name: Path(name).resolve())
+    arguments = parser.parse_args()
+    for path in arguments.files:
+        if not path.exists():
+            parser.error(f"there is no {path}")
+    files = project_files(arguments.files)
+    native = [path for path in files if path.suffix in NATIVE_ENDINGS]
+    python = [path for path in files if path.suffix in (".py", ".pyi") or path == ROOT / "dev"]
+    typed = [path for path in python if "tests" not in path.relative_to(ROOT).parts]
+    ruff = [sys.executable, "-m", "ruff", "--quiet"]
+    if arguments.format:
+        results = {
+            "clang-format": not native or passes("clang-format", "-i", *native),
+            "ruff check": not python or passes(*ruff, "check", "--select=I", "--fix", *python),
+            "ruff format": not python or passes(*ruff, "format", *python),
+        }
+    else:
+        results = {
+            "clang-format": not native or passes("clang-format", "--dry-run", "-Werror", *native),
+            "ruff check": not python or passes(*ruff, "check", *python),
+            "ruff format": not python or passes(*ruff, "format", "--diff", *python),
+            "mypy": not typed or passes(sys.executable, "-m", "mypy", *typed),
+            "clang-tidy": not native or tidy_all(native),
+        }
+    failed = [tool for tool, passed in results.items() if not passed]
+    print(f"Failed: {', '.join(failed)}" if failed else f"{len(native + python)} files are clean")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
