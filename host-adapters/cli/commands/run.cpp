@@ -1,0 +1,230 @@
+#include <iostream>
+#include <thread>
+
+#include "json.hpp"
+#include "output_files.hpp"
+#include "platform.hpp"
+#include "progress.hpp"
+#include "schedule.hpp"
+#include "summary.hpp"
+#include "text.hpp"
+
+namespace heddle::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int64_t endless = std::numeric_limits<int64_t>::max();
+
+struct RunOptions {
+  int64_t frame_count() const {
+    if (frames.empty()) return watch ? endless : 1;
+    const int64_t count = parse_number<int64_t>(frames).value_or(0);
+    if (count > 0) return count;
+    throw Failure("--frames takes a whole number above 0, not " + in_quotes(frames), Exit::Usage);
+  }
+
+  EngineOptions engine;
+  std::string frames;
+  std::vector<std::string> outputs;
+  std::vector<std::string> edits;
+  bool watch = false;
+  bool json = false;
+};
+
+std::vector<std::string> output_names(const std::string& report) {
+  std::vector<std::string> names;
+  for (const Json& output : Json::parse(report)["outputs"].items()) {
+    names.push_back(output["name"].text());
+  }
+  return names;
+}
+
+class Runner {
+ public:
+  explicit Runner(const RunOptions& options)
+      : options_(options),
+        total_(options.frame_count()),
+        schedule_(options.edits, total_),
+        files_(options.outputs),
+        session_(options.engine) {}
+
+  Exit run() {
+    try {
+      if (!prepare()) return Exit::Failed;
+      catch_interrupts();
+      run_frames();
+      return finish();
+    } catch (const HostError&) {
+      session_.print_diagnostics();  // They may name the block at fault.
+      throw;
+    }
+  }
+
+ private:
+  host::Engine& engine() { return session_.engine(); }
+
+  bool prepare() {
+    if (!session_.open()) return false;
+    const bool planned = session_.commit().succeeded;
+    if (!planned && !options_.watch) return false;
+    if (planned) check_output_names();
+    files_.check_writable(planned && schedule_.empty() ? &engine() : nullptr);
+    if (options_.watch) {
+      engine().poll();  // The first commit is no change.
+      engine().watch(HEDDLE_WATCH_CODE | HEDDLE_WATCH_PATCH);
+      complain("watching " + options_.engine.patch + " and its files; Ctrl-C stops");
+    }
+    return true;
+  }
+
+  void check_output_names() {
+    std::vector<std::string> known = output_names(engine().report_patch());
+    const auto has = [&](const std::string& name) {
+      return std::find(known.begin(), known.end(), name) != known.end();
+    };
+    for (const std::string& name : files_.output_names()) {
+      for (const std::string& later : schedule_.patches()) {
+        if (has(name)) break;
+        host::Engine reader("none");
+        if (heddle_engine_load_file(reader.raw(), later.c_str()) != HEDDLE_OK) continue;
+        for (const std::string& added : output_names(reader.report_patch())) {
+          if (!has(added)) known.push_back(added);
+        }
+      }
+      if (has(name)) continue;
+      throw Failure("--out: the patch has no output named " + in_quotes(name) + ". It has " +
+                    (known.empty() ? "none" : join(known)));
+    }
+  }
+
+  void run_frames() {
+    Progress progress(total_ == endless ? std::nullopt : std::optional(total_));
+    while (frames_ < total_ && !interrupted()) {
+      if (options_.watch && !wait_for_turn()) continue;
+      schedule_.apply(frames_, session_);
+      const bool settled = poll().building == 0;
+      while (!engine().launch()) std::this_thread::sleep_for(50us);
+      files_.write_numbered(engine(), frames_);
+      if (options_.watch && changed_ && settled) show_change();
+      progress.update(++frames_);
+    }
+    if (frames_ > 0) engine().wait();
+    seconds_ = progress.seconds();
+  }
+
+  // A watched patch runs in real time, and only once it has a plan.
+  bool wait_for_turn() {
+    const auto now = Progress::Clock::now();
+    if (now < next_turn_ || poll().has_plan == 0) {
+      std::this_thread::sleep_until(now < next_turn_ ? std::min(next_turn_, now + 50ms)
+                                                     : now + 50ms);
+      return false;
+    }
+    const std::chrono::duration<double> period(std::min(1 / session_.frames_per_second(), 1e6));
+    next_turn_ = std::max(now, next_turn_ + duration_cast<Progress::Clock::duration>(period));
+    return true;
+  }
+
+  heddle_engine_state poll() {
+    const heddle_engine_state state = engine().poll();
+    const auto announce = [&](uint32_t event, const char* text) {
+      if (options_.watch && (state.events & event) != 0) complain(text);
+    };
+    announce(HEDDLE_EVENT_PATCH_CHANGED, "the patch changed");
+    announce(HEDDLE_EVENT_CODE_CHANGED, "code changed");
+    announce(HEDDLE_EVENT_PORTS_CHANGED, "ports changed");
+    if ((state.events & HEDDLE_EVENT_DIAGNOSTICS) != 0) saw_error_ |= session_.print_diagnostics();
+    changed_ |= (state.events & ~uint32_t{HEDDLE_EVENT_DIAGNOSTICS}) != 0;
+    return state;
+  }
+
+  void show_change() {
+    changed_ = false;
+    files_.write_single(engine());
+    files_.wait();
+    if (files_.empty() && !options_.json) print_summaries();
+  }
+
+  Exit finish() {
+    // While watching, a mistake that was mended does not count.
+    const bool errors = session_.print_diagnostics() || (saw_error_ && !options_.watch);
+    const bool cut_short = frames_ < total_ && total_ != endless;
+    if (cut_short) complain("stopped after " + count_text(frames_, "frame", "frames"));
+    if (frames_ > 0) files_.write_single(engine());
+    files_.wait();
+    if (options_.json) {
+      print_json(cut_short);
+    } else if (files_.empty() && frames_ > 0) {
+      print_summaries();
+    }
+    if (errors || schedule_.any_failed() || files_.any_failed()) return Exit::Failed;
+    return cut_short ? Exit::Interrupted : Exit::Done;
+  }
+
+  void print_summaries() {
+    Rows rows;
+    for (const std::string& name : output_names(engine().report_plan())) {
+      const host::Readback readback = engine().read(name.c_str());
+      const host::Data data = readback.wait();
+      rows.push_back({name, data.layout.text(), summary_of(data)});
+    }
+    show_status("");
+    std::cout << table_text(rows) << std::flush;
+  }
+
+  void print_json(bool cut_short) {
+    std::vector<std::string> outputs;
+    for (const std::string& name : output_names(frames_ > 0 ? engine().report_plan() : "{}")) {
+      const Layout layout = engine().output_layout(name.c_str());
+      outputs.push_back("{\"name\": " + Json::quote(name) + ", \"type\": " +
+                        in_quotes(layout.type.name()) + ", \"shape\": " + layout.shape.text() +
+                        ", \"counted\": " + (layout.counted ? "true}" : "false}"));
+    }
+    std::cout << "{\"frames\": " << frames_ << ", \"edits\": " << schedule_.report()
+              << ", \"device\": " << Json::quote(options_.engine.device)
+              << ", \"seconds\": " << number_text(seconds_, 6)
+              << ", \"interrupted\": " << (cut_short ? "true" : "false") << ", \"outputs\": ["
+              << join(outputs) << "]}\n";
+  }
+
+  const RunOptions& options_;
+  int64_t total_;
+  Schedule schedule_;
+  OutputFiles files_;
+  Session session_;
+  int64_t frames_ = 0;
+  double seconds_ = 0;
+  Progress::Clock::time_point next_turn_;
+  bool changed_ = true;  // since a watched patch's outputs were last shown
+  bool saw_error_ = false;
+};
+
+class Run final : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.option("--frames", "N", options_.frames, "How many frames to run (default: 1)");
+    arguments.repeated("--out", "NAME=FILE", options_.outputs,
+                       "Write an output as .npy or PNG; with %04d or #### in FILE, every frame");
+    arguments.repeated("--at", "FRAME:EDIT", options_.edits,
+                       "Just before that frame, apply NAME=VALUE, NAME=FILE or another PATCH");
+    arguments.flag("--watch", options_.watch,
+                   "Run in real time until Ctrl-C, and reload files when they are saved");
+    arguments.flag("--json", options_.json, "Print a report of the run");
+    options_.engine.declare_device(arguments);
+  }
+
+  Exit execute() override {
+    if (options_.engine.device == "none") {
+      throw Failure("--device takes cuda, cuda:N or cpu. To run nothing, use heddle check",
+                    Exit::Usage);
+    }
+    return Runner(options_).run();
+  }
+
+  RunOptions options_;
+};
+
+const Registration<Run> registration("run", "Run a patch");
+
+}  // namespace
+}  // namespace heddle::cli

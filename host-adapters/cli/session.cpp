@@ -1,0 +1,198 @@
+#include "session.hpp"
+
+#include <cmath>
+
+#include "json.hpp"
+#include "text.hpp"
+
+namespace heddle::cli {
+namespace {
+
+// Enough to keep a GPU busy, and few enough that Ctrl-C is felt at once.
+constexpr uint32_t frames_in_flight = 32;
+
+double parse_fps(const std::string& text) {
+  const double fps = parse_number<double>(text).value_or(0);
+  if (std::isfinite(fps) && fps > 0) return fps;
+  throw Failure("--fps takes a number above 0, such as 29.97, not " + in_quotes(text), Exit::Usage);
+}
+
+std::vector<Assignment> parse_inputs(const std::vector<std::string>& texts) {
+  std::vector<Assignment> inputs;
+  inputs.reserve(texts.size());
+  for (const std::string& text : texts) {
+    inputs.push_back(Assignment::parse(text, "--in", "NAME=VALUE or NAME=FILE"));
+  }
+  return inputs;
+}
+
+host::Engine make_engine(const EngineOptions& given, double frames_per_second) {
+  std::vector<const char*> paths;
+  paths.reserve(given.plugins.size());
+  for (const std::string& path : given.plugins) paths.push_back(path.c_str());
+  heddle_engine_options options = host::Engine::options_for(given.device.c_str());
+  options.plugin_paths = paths.data();
+  options.plugin_path_count = paths.size();
+  if (given.no_fusion) options.flags |= HEDDLE_ENGINE_NO_FUSION;
+  if (given.no_reuse) options.flags |= HEDDLE_ENGINE_NO_REUSE;
+  if (given.step_by_step) options.flags |= HEDDLE_ENGINE_STEP_BY_STEP;
+  if (given.guard_bands) options.flags |= HEDDLE_ENGINE_GUARD_BANDS;
+  options.log = [](void*, heddle_severity, const char* text) { complain(text); };
+  options.log_level = given.verbose ? HEDDLE_DEBUG : HEDDLE_WARNING;
+  options.frames_in_flight = frames_in_flight;
+  options.frames_per_second = frames_per_second;
+  try {
+    return host::Engine(options);
+  } catch (const HostError& error) {
+    if (error.status() == HEDDLE_INVALID_ARGUMENT) throw Failure(error.what(), Exit::Usage);
+    if (error.status() != HEDDLE_NO_DEVICE || given.device == "cpu") throw;
+    throw Failure(std::string(error.what()) + "\nTo run without a GPU, add --device cpu.",
+                  Exit::NoDevice);
+  }
+}
+
+// A block's warning from the frames may hold a count, which differs from frame to frame.
+std::string identity_of(const host::Message& warning) {
+  if (warning.block.empty()) return warning.text;
+  std::string words = warning.message;
+  std::erase_if(words, [](char each) { return each >= '0' && each <= '9'; });
+  return join({warning.block, warning.port, words}, "\n");
+}
+
+std::string line_of(const host::Message& message) {
+  const char* label = message.severity == HEDDLE_ERROR     ? ""
+                      : message.severity == HEDDLE_WARNING ? "warning: "
+                                                           : "note: ";
+  return label + message.text;
+}
+
+}  // namespace
+
+void rethrow_if_fatal(const HostError& error) {
+  if (error.status() == HEDDLE_DEVICE_LOST || error.status() == HEDDLE_NO_DEVICE) throw;
+}
+
+Assignment Assignment::parse(const std::string& text, const char* option, const char* form) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
+    throw Failure(std::string(option) + " takes " + form + ", not " + in_quotes(text), Exit::Usage);
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+bool Assignment::names_file() const {
+  if (Json::is_valid(value)) return false;
+  std::error_code ignored;
+  if (std::filesystem::exists(to_path(value), ignored)) return true;
+  // It is wrong either way. A missing file has an ending, and a misspelt value has none.
+  const std::string ending = to_utf8(to_path(value).extension());
+  return value.find('/') != std::string::npos ||
+         (ending.size() > 2 && std::isalpha(static_cast<unsigned char>(ending[1])) != 0);
+}
+
+void EngineOptions::declare_catalog(Arguments& arguments) {
+  arguments.repeated("--plugins", "DIR", plugins, "Also load plugins and kernel files from here");
+  arguments.flag("-v,--verbose", verbose, "Log what the engine does");
+}
+
+void EngineOptions::declare_patch(Arguments& arguments) {
+  arguments.required("PATCH", patch, "The patch file");
+  arguments.repeated("--in", "NAME=VALUE|FILE", inputs,
+                     "Give an input a JSON value, or a .npy, PNG or JPEG file");
+  declare_catalog(arguments);
+  arguments.flag("--no-fusion", no_fusion, "Debug: one kernel for each map");
+  arguments.flag("--no-reuse", no_reuse, "Debug: no two values share memory");
+}
+
+void EngineOptions::declare_device(Arguments& arguments) {
+  device = "cuda";
+  arguments.option("--device", "cuda|cuda:N|cpu", device, "Where to run (default: cuda)");
+  arguments.option("--fps", "RATE", fps, "Frames in a second of the patch's time (default: 60)");
+  declare_patch(arguments);
+  arguments.flag("--step-by-step", step_by_step, "Debug: no graph, so a fault names its block");
+  arguments.flag("--guard-bands", guard_bands, "Debug: report writes outside a buffer");
+}
+
+Session::Session(const EngineOptions& options)
+    : frames_per_second_(parse_fps(options.fps)),
+      patch_(options.patch),
+      inputs_(parse_inputs(options.inputs)),
+      engine_(make_engine(options, frames_per_second_)) {}
+
+bool Session::open() {
+  if (!load(patch_)) return false;
+  bool assigned = true;
+  for (const Assignment& input : std::vector(inputs_)) assigned &= assign(input);
+  return assigned;
+}
+
+bool Session::replace_patch(const std::string& path) {
+  if (!load(path)) return false;
+  bool assigned = true;
+  for (const Json& input : Json::parse(engine_.report_patch())["inputs"].items()) {
+    // The engine keeps bound data, and the rows given to a counted input were for one frame.
+    if (input["bound"].is_true() || input["capacity"]) continue;
+    for (const Assignment& given : std::vector(inputs_)) {
+      if (given.name == input["name"].text()) assigned &= assign(given);
+    }
+  }
+  return assigned;
+}
+
+bool Session::assign(const Assignment& assignment) {
+  const auto& [name, value] = assignment;
+  try {
+    const auto send = [&, file = assignment.names_file()] {
+      const char* input = assignment.name.c_str();
+      const char* text = assignment.value.c_str();
+      return file ? heddle_engine_upload_file(engine_.raw(), input, text)
+                  : heddle_engine_set_value_json(engine_.raw(), input, text);
+    };
+    if (!host::ready(send())) {
+      engine_.wait();
+      host::check(send());
+    }
+  } catch (const HostError& error) {
+    rethrow_if_fatal(error);
+    complain(name + "=" + value + ": " + error.what());
+    return false;
+  }
+  for (Assignment& given : inputs_) {
+    if (given.name == name) given.value = value;
+  }
+  return true;
+}
+
+host::Commit Session::commit() {
+  const host::Commit result = engine_.wait(engine_.commit());
+  const std::string reason = heddle_last_error();
+  if (!print_diagnostics() && !result.succeeded) complain(reason);
+  return result;
+}
+
+bool Session::print_diagnostics() {
+  std::set<std::string> errors;  // One that was mended and comes back is news again.
+  for (const host::Message& message : engine_.diagnostics()) {
+    const bool is_error = message.severity == HEDDLE_ERROR;
+    const bool is_new = is_error
+                            ? errors.insert(message.text).second && !errors_.contains(message.text)
+                            : warnings_.insert(identity_of(message)).second;
+    if (is_new) tell(line_of(message));
+  }
+  errors_ = std::move(errors);
+  return !errors_.empty();
+}
+
+bool Session::load(const std::string& path) {
+  try {
+    engine_.load_file(path.c_str());
+    return true;
+  } catch (const HostError& error) {
+    rethrow_if_fatal(error);
+    const std::set<std::string> before = errors_;
+    if (!print_diagnostics() || errors_ == before) complain(error.what());
+    return false;
+  }
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,72 @@
+// An engine as the commands use it: set up from the command line, and telling what it finds.
+#pragma once
+
+#include <heddle/heddle.hpp>
+#include <set>
+
+#include "command.hpp"
+
+namespace heddle::cli {
+
+// NAME=VALUE or NAME=FILE
+struct Assignment {
+  static Assignment parse(const std::string& text, const char* option, const char* form);
+  bool names_file() const;
+
+  std::string name;
+  std::string value;
+};
+
+struct EngineOptions {
+  // Each declares the options of the one before it as well.
+  void declare_catalog(Arguments& arguments);
+  void declare_patch(Arguments& arguments);
+  void declare_device(Arguments& arguments);
+
+  std::vector<std::string> plugins;
+  bool verbose = false;
+
+  std::string patch;
+  std::vector<std::string> inputs;
+  bool no_fusion = false;
+  bool no_reuse = false;
+
+  std::string device = "none";
+  std::string fps = "60";
+  bool step_by_step = false;
+  bool guard_bands = false;
+};
+
+class Session {
+ public:
+  explicit Session(const EngineOptions& options);
+
+  host::Engine& engine() { return engine_; }
+  double frames_per_second() const { return frames_per_second_; }
+
+  // These tell the user what went wrong, and throw only if the device is gone.
+  // Loads the options' patch and gives it their inputs.
+  bool open();
+  // Inputs that the options gave keep their values, if the new patch has them.
+  bool replace_patch(const std::string& path);
+  bool assign(const Assignment& assignment);
+  host::Commit commit();
+
+  // Prints those that were not printed yet. Returns whether there is an error now.
+  bool print_diagnostics();
+
+ private:
+  bool load(const std::string& path);
+
+  double frames_per_second_;
+  std::string patch_;
+  std::vector<Assignment> inputs_;
+  host::Engine engine_;
+  std::set<std::string> errors_;
+  std::set<std::string> warnings_;
+};
+
+// Rethrows the exception being handled if it means that the device is gone.
+void rethrow_if_fatal(const HostError& error);
+
+}  // namespace heddle::cli
