@@ -17,7 +17,7 @@ HD_FN S opaque(S a) {
   } else {
     asm("" : "+d"(a));
   }
-#else
+#elif defined(__GNUC__)
   asm("" : "+m"(a));
 #endif
   return a;
@@ -29,7 +29,7 @@ using Wrapping = Choose<is_integer<S>, Choose<sizeof(S) == 8, u64, u32>, S>;
 
 }  // namespace detail
 
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || !defined(__GNUC__)
 #define HD_LIBM(name) ::name
 #else
 #define HD_LIBM(name) __builtin_##name
@@ -57,15 +57,16 @@ using Wrapping = Choose<is_integer<S>, Choose<sizeof(S) == 8, u64, u32>, S>;
     } else                                \
       __VA_ARGS__                         \
   }
-#define HD_BINARY(name, ...)                                     \
-  template <class T, class U>                                    \
-  HD_FN auto name(T a, U b) {                                    \
-    if constexpr (!is_same<T, U>) {                              \
-      return name(cast<Common<T, U>>(a), cast<Common<T, U>>(b)); \
-    } else if constexpr (is_vector<T>) {                         \
-      HD_LANES(T, name, HD_TWO)                                  \
-    } else                                                       \
-      __VA_ARGS__                                                \
+#define HD_BINARY(name, ...)                                                                 \
+  template <class T, class U>                                                                \
+  HD_FN auto name(T a, U b) {                                                                \
+    if constexpr (is_vector<T> && is_vector<U>) {                                            \
+      static_assert(Traits<T>::lanes == Traits<U>::lanes, "these vectors differ in length"); \
+      HD_LANES(T, name, HD_TWO)                                                              \
+    } else if constexpr (!is_same<T, U>) {                                                   \
+      return name(cast<Common<T, U>>(a), cast<Common<T, U>>(b));                             \
+    } else                                                                                   \
+      __VA_ARGS__                                                                            \
   }
 
 // clang-format off
@@ -128,7 +129,7 @@ HD_BINARY(copysign, { return signbit(a) == signbit(b) ? a : negative(a); })
 HD_UNARY(sign, { return a > T(0) ? T(1) : a == T(0) ? T(0) : isnan(a) ? a : T(-1); })
 
 // NaN wins, and -0 is below +0, as in the one instruction that sm_80 has for each.
-#if __CUDA_ARCH__ >= 800
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 HD_FN f32 min(f32 a, f32 b) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
 HD_FN f32 max(f32 a, f32 b) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
 #endif
@@ -193,6 +194,13 @@ HD_BINARY(bitwise_or, { return T(a | b); })
 HD_BINARY(bitwise_xor, { return T(a ^ b); })
 HD_UNARY(invert, { if constexpr (is_same<T, bool>) return !a; else return T(~a); })
 
+// No type holds both of these.
+HD_FN bool equal(i64 a, u64 b) { return a >= 0 && u64(a) == b; }
+HD_FN bool equal(u64 a, i64 b) { return equal(b, a); }
+HD_FN bool less(i64 a, u64 b) { return a < 0 || u64(a) < b; }
+HD_FN bool less(u64 a, i64 b) { return b >= 0 && a < u64(b); }
+HD_FN bool less_equal(i64 a, u64 b) { return !less(b, a); }
+HD_FN bool less_equal(u64 a, i64 b) { return !less(b, a); }
 HD_BINARY(equal, { return a == b; })
 HD_BINARY(less, { return a < b; })
 HD_BINARY(less_equal, { return a <= b; })

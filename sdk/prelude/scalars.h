@@ -80,7 +80,7 @@ HD_FN f32 from_half(u16 bits) {
 }
 template <class T>
 HD_FN u16 to_half(T value) {
-  const f64 size = __builtin_fabs(f64(value));
+  const f64 size = bit_cast<f64>(bit_cast<u64>(f64(value)) << 1 >> 1);
   const u64 sign = bit_cast<u64>(f64(value)) >> 48 & 0x8000U;
   if (!(size < 65520)) return u16(size == size ? sign | 0x7c00U : 0x7e00U);
   // Adding 2^(exponent + 42) rounds to f16's spacing, and leaves the steps in the low bits.

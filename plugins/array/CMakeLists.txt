@@ -1,0 +1,3 @@
+heddle_shipped_plugin(array plugin.cpp
+  constants.cpp counted.cpp gather.cpp ranges.cpp reductions.cpp slice.cpp views.cpp)
+target_include_directories(heddle_plugin_array PRIVATE ${PROJECT_SOURCE_DIR}/plugins)

@@ -1,0 +1,94 @@
+// Part of one axis, by Python's rules.
+#include "array/families.hpp"
+#include "array/strides.hpp"
+#include "common/checks.hpp"
+
+namespace heddle::plugins {
+namespace {
+
+struct Range {
+  int64_t start;
+  int64_t step;
+  int64_t length;
+};
+
+// The end of a counted axis is not known here, so nothing can count from it.
+Range range_of(const Planner& planner, int64_t extent, bool counted) {
+  const auto number = [&](const char* port) {
+    const auto value = known_number<int64_t>(planner, port);
+    if (counted && value < 0) throw BlockError(port, "cannot be negative along a counted axis");
+    return value;
+  };
+  const int64_t step = std::clamp(number("step"), -extent - 1, extent + 1);
+  if (step == 0) throw BlockError("step", "cannot be 0");
+  const int64_t low = step > 0 ? 0 : -1;
+  const int64_t high = low + extent;
+  const auto end = [&](const char* port, int64_t fallback) {
+    if (!planner.input(port)) return fallback;
+    const int64_t index = number(port);
+    return std::clamp(index < 0 ? index + extent : index, low, high);
+  };
+  const int64_t start = end("start", step > 0 ? low : high);
+  const int64_t stop = end("stop", step > 0 ? high : low);
+  const int64_t distance = step > 0 ? stop - start : start - stop;
+  if (distance <= 0) return {0, 1, 0};
+  return {start, step, (distance - 1) / std::abs(step) + 1};
+}
+
+Value rows_in_range(const Planner& planner, const Value& x, const Range& range) {
+  return planner.map("out = clip((rows - start + stride - 1) / stride, 0, most);")
+      .name("count")
+      .in("rows", planner.count(x))
+      .in("start", planner.constant(range.start))
+      .in("stride", planner.constant(range.step))
+      .in("most", planner.constant(range.length))
+      .out("out", types::i64)
+      .emit();
+}
+
+void plan_slice(Planner& planner) {
+  const Value x = strong(planner, rows_input(planner, "x"));
+  const size_t axis = axis_of(planner.setting("axis"), x.shape());
+  const Range range = range_of(planner, x.shape()[axis], x.counted() && axis == 0);
+  Shape shape = x.shape();
+  shape[axis] = range.length;
+  const int64_t first = range.start * stride_of(x.shape(), axis);
+
+  const bool contiguous = range.step == 1 && x.shape().slice(0, axis).elements() == 1;
+  if (contiguous && !x.counted()) {
+    planner.output(
+        planner.view(x, {x.type(), shape}, static_cast<uint64_t>(first) * x.type().size()));
+    return;
+  }
+  const Value count = !x.counted() ? Value()
+                      : axis == 0  ? rows_in_range(planner, x, range)
+                                   : planner.count(x);
+  Map step = planner.map("out = x[first" + offset_source(0, x.rank()) + "];");
+  for (size_t each = 0; each < x.rank(); ++each) {
+    bind_stride(planner, step, each, stride_of(x.shape(), each) * (each == axis ? range.step : 1));
+  }
+  step.gather("x", x).in("first", planner.constant(first)).over(shape, count);
+  planner.output(step.out("out", x.type()).emit());
+}
+
+}  // namespace
+
+void add_slice(Plugin& plugin) {
+  plugin
+      .block("array.slice", "x[start:stop:step] along one axis. A contiguous slice makes no copy.")
+      .input("x", "The buffer.")
+      .input(Port("start", "The first index; negative counts from the end. Known while planning.")
+                 .type(types::i64)
+                 .optional())
+      .input(Port("stop", "Where to end, before reaching it. Known while planning.")
+                 .type(types::i64)
+                 .optional())
+      .input(Port("step", "Take every so many; negative goes backward. Known while planning.")
+                 .type(types::i64)
+                 .fallback("1"))
+      .setting(
+          Setting("axis", HEDDLE_SETTING_INTEGER, "The axis to cut; -1 is the last.").fallback("0"))
+      .plan(plan_slice);
+}
+
+}  // namespace heddle::plugins

@@ -1,0 +1,56 @@
+// Checks of inputs and settings that many blocks share.
+#pragma once
+
+#include <heddle/plugin.hpp>
+
+namespace heddle::plugins {
+
+inline Value numbers_input(const Planner& planner, const char* port) {
+  const Value value = planner.input(port);
+  if (value && value.type().is_record()) {
+    throw BlockError(port, "needs numbers, but " + value.type().name() + " is an opaque record");
+  }
+  return value;
+}
+
+inline Value rows_input(const Planner& planner, const char* port) {
+  const Value value = planner.input(port);
+  if (value.rank() == 0) {
+    throw BlockError(
+        port, "needs a buffer with at least one axis, but this is a single " + value.type().name());
+  }
+  return value;
+}
+
+// Negative axes count from the end, as in NumPy.
+inline size_t axis_of(const JsonView& axis, const Shape& shape) {
+  if (!axis.is_integer()) throw BlockError("axis", "an axis is a whole number");
+  const auto rank = static_cast<int64_t>(shape.rank());
+  if (axis.integer() < -rank || axis.integer() >= rank) {
+    throw BlockError("axis", "there is no axis " + std::to_string(axis.integer()) +
+                                 " in the shape " + shape.text());
+  }
+  return static_cast<size_t>(axis.integer() < 0 ? axis.integer() + rank : axis.integer());
+}
+
+// A number that decides a shape, so that changing it plans the patch again.
+template <class T>
+T known_number(const Planner& planner, const char* port) {
+  const Value value = numbers_input(planner, port);
+  const bool single = value.shape().elements() == 1 && !value.type().is_vector();
+  if (!single) throw BlockError(port, "needs one number, but this is " + value.layout().text());
+  const auto numbers = planner.read<T>(value);
+  if (!numbers) {
+    throw BlockError(port,
+                     "decides a shape, so it must be known while planning: give a literal, a knob, "
+                     "array.shape, or arithmetic on them");
+  }
+  return numbers->front();
+}
+
+// An untyped literal is held in a wider type than a step sees, which matters to a view.
+inline Value strong(const Planner& planner, const Value& value) {
+  return value.weak() ? planner.convert(value, value.type()) : value;
+}
+
+}  // namespace heddle::plugins

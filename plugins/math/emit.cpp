@@ -1,0 +1,181 @@
+// Turns a program into one map step. Variables are numbered: no name from a patch becomes code.
+#include "math/blocks.hpp"
+
+namespace heddle::math {
+namespace {
+
+// Beyond this, neighbours do not fit in registers anyway.
+constexpr int64_t max_radius = 1024;
+
+std::string numbered(const char* prefix, size_t number) { return prefix + std::to_string(number); }
+
+std::vector<bool> find_live(const Program& program) {
+  std::vector<bool> live(program.instructions().size());
+  for (const Output& output : program.outputs()) live[output.value] = true;
+  for (auto i = static_cast<Ref>(live.size()); i-- > 0;) {
+    if (!live[i]) continue;
+    for (const Ref operand : program[i].operands) live[operand] = true;
+  }
+  return live;
+}
+
+struct Use {
+  bool here = false;       // at this element or around it, so that it shapes the result
+  bool elsewhere = false;  // at any place, or only for its size
+  bool stencil = false;
+  bool gather = false;
+  bool constant_offsets = true;
+  int64_t radius = 0;
+  std::vector<Type> elements;  // An untyped literal is passed once for each type that it meets.
+};
+
+class Emitter {
+ public:
+  Emitter(const Planner& planner, const Program& program, std::span<const Value> inputs)
+      : planner_(planner), program_(program), inputs_(inputs), uses_(inputs.size()) {}
+
+  void emit(Edge edge) {
+    const std::vector<bool> live = find_live(program_);
+    for (Ref i = 0; i < live.size(); ++i) note_use(program_[i], live[i]);
+    std::string body;
+    for (Ref i = 0; i < live.size(); ++i) {
+      if (!live[i]) continue;
+      body.append("const ").append(program_[i].type.source_name()).append(numbered(" t", i));
+      body.append(" = ").append(source_of(program_[i])).append(";\n");
+    }
+    const std::vector<Output>& outputs = program_.outputs();
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      body.append(numbered("out", i)).append(numbered(" = t", outputs[i].value)).append(";\n");
+    }
+
+    Map step = planner_.map(std::move(body));
+    bind_inputs(step, edge);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      step.out(numbered("out", i), program_[outputs[i].value].type);
+    }
+    const std::vector<Value> results = step.emit_all();
+    for (size_t i = 0; i < outputs.size(); ++i) planner_.output(outputs[i].name, results[i]);
+  }
+
+ private:
+  void note_use(const Instruction& instruction, bool live) {
+    const Op op = instruction.op;
+    positional_ = positional_ || op == Op::Here;
+    if (op == Op::Input || op == Op::Neighbour) uses_[instruction.index].here = true;
+    if (op == Op::Read || op == Op::Extent) uses_[instruction.index].elsewhere = true;
+    if (op != Op::Neighbour || !live) return;
+    Use& use = uses_[instruction.index];
+    use.stencil = true;
+    for (const Ref operand : instruction.operands) {
+      const int64_t offset = program_[operand].number.whole;
+      if (program_[operand].op != Op::Constant || offset < -max_radius || offset > max_radius) {
+        use.constant_offsets = false;
+      } else {
+        use.radius = std::max({use.radius, offset, -offset});
+      }
+    }
+  }
+
+  std::string source_of(const Instruction& instruction) {
+    std::vector<std::string> operands;
+    std::string list;
+    for (const Ref operand : instruction.operands) {
+      list.append(list.empty() ? "" : ", ").append(operands.emplace_back(numbered("t", operand)));
+    }
+    const std::string type = instruction.type.source_name();
+    const std::string member = "." + std::string(instruction.member) + "(" + list + ")";
+    switch (instruction.op) {
+      case Op::Constant:
+        return type + "(" + number_source(instruction.number, instruction.type) + ")";
+      case Op::Input:
+        return element_source(instruction);
+      case Op::Cast:
+        return "cast<" + type + ">(" + list + ")";
+      case Op::Call:
+        return call_source(*instruction.function, operands);
+      case Op::Lane:
+        return list + "." + "xyzw"[instruction.index];
+      case Op::Vector:
+        return type + "(" + list + ")";
+      case Op::Neighbour:
+        return numbered("around", instruction.index) + member;
+      case Op::Here:
+        return "here" + member;
+      case Op::Extent:
+        if (const Value& input = inputs_[instruction.index]; !input.counted()) {
+          extents_.push_back(planner_.constant(extent_of(input.shape(), instruction.member)));
+          return numbered("extent", extents_.size() - 1);
+        }
+        break;
+      case Op::Read:
+        break;
+    }
+    uses_[instruction.index].gather = true;
+    const std::string read = instruction.member == "[]" ? "[" + list + "]" : member;
+    return "cast<" + type + ">(" + numbered("whole", instruction.index) + read + ")";
+  }
+
+  std::string element_source(const Instruction& instruction) {
+    Use& use = uses_[instruction.index];
+    if (use.stencil && !inputs_[instruction.index].weak()) {
+      return numbered("around", instruction.index) + ".at(0)";
+    }
+    const auto found = std::find(use.elements.begin(), use.elements.end(), instruction.type);
+    const auto position = static_cast<size_t>(found - use.elements.begin());
+    if (found == use.elements.end()) use.elements.push_back(instruction.type);
+    return element_name(instruction.index, position);
+  }
+
+  static std::string element_name(size_t input, size_t position) {
+    return numbered("in", input) + numbered("_", position);
+  }
+
+  void bind_inputs(Map& step, Edge edge) {
+    bool has_shape = false;
+    const Value* read_elsewhere = nullptr;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      Use& use = uses_[i];
+      const Value& input = inputs_[i];
+      if (input.rank() > 0 && (use.here || !use.elsewhere)) {
+        has_shape = true;
+        // An input that the code never reads still lends its shape.
+        if (use.elements.empty() && !use.stencil) use.elements.push_back(input.type());
+      } else if (input.rank() > 0 && read_elsewhere == nullptr) {
+        read_elsewhere = &input;
+      }
+      for (size_t k = 0; k < use.elements.size(); ++k) {
+        step.in(element_name(i, k), input, use.elements[k]);
+      }
+      const auto radius = static_cast<uint32_t>(use.constant_offsets ? use.radius : 0);
+      if (use.stencil) step.stencil(numbered("around", i), input, radius, edge);
+      if (use.gather) step.gather(numbered("whole", i), input, edge);
+    }
+    for (size_t i = 0; i < extents_.size(); ++i) step.in(numbered("extent", i), extents_[i]);
+    // image.sample(here.uv * 2) means a result as large as the image.
+    if (positional_ && !has_shape && read_elsewhere != nullptr) {
+      const Value& like = *read_elsewhere;
+      step.over(like.shape(), like.counted() ? planner_.count(like) : Value());
+    }
+  }
+
+  const Planner& planner_;
+  const Program& program_;
+  std::span<const Value> inputs_;
+  std::vector<Use> uses_;
+  std::vector<Value> extents_;
+  bool positional_ = false;
+};
+
+}  // namespace
+
+int64_t extent_of(const Shape& shape, std::string_view member) {
+  if (member == "size") return shape.elements();
+  return shape.from_end(member == "width" ? 0 : member == "height" ? 1 : 2);
+}
+
+void emit(const Planner& planner, const Program& program, std::span<const Value> inputs,
+          Edge edge) {
+  Emitter(planner, program, inputs).emit(edge);
+}
+
+}  // namespace heddle::math

@@ -1,0 +1,3 @@
+heddle_shipped_plugin(random plugin.cpp
+  distributions.cpp)
+target_include_directories(heddle_plugin_random PRIVATE ${PROJECT_SOURCE_DIR}/plugins)

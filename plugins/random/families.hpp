@@ -1,0 +1,10 @@
+// Each family of blocks has a file of its own.
+#pragma once
+
+#include <heddle/plugin.hpp>
+
+namespace heddle::plugins {
+
+void add_distributions(Plugin& plugin);
+
+}  // namespace heddle::plugins

@@ -1,0 +1,1 @@
+heddle_shipped_plugin(time plugin.cpp)
