@@ -28,7 +28,7 @@ struct record {
 template <class A, class B>
 constexpr bool is_same = false;
 template <class A>
-constexpr bool is_same<A, A> = true;
+inline constexpr bool is_same<A, A> = true;
 
 namespace detail {
 template <bool First, class A, class B>
@@ -205,7 +205,7 @@ HD_FN To cast_scalar(From from) {
   } else if constexpr (is_integer<To> && is_float<From>) {
     if (from >= From(highest<To>())) return highest<To>();
     if (from > From(lowest<To>())) return To(from);
-    return from == from ? lowest<To>() : To(0);
+    return from < 0 ? lowest<To>() : To(0);
   } else if constexpr (is_integer<To> && is_integer<From>) {
     if constexpr (is_signed<From> && (is_unsigned<To> || sizeof(To) < sizeof(From))) {
       if (from < From(lowest<To>())) return lowest<To>();

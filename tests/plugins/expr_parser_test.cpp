@@ -38,7 +38,7 @@ std::string repeated(std::string_view text, int times) {
 }
 
 TEST_CASE("types are known with no compiler") {
-  for (const auto& [code, type] : std::vector<std::pair<std::string_view, std::string_view>>{
+  for (const auto& [code, type] : std::vector<std::pair<std::string, std::string>>{
            {"n + 1", "u8"},
            {"n * 0.5", "f32"},
            {"n / n", "f32"},
@@ -52,12 +52,12 @@ TEST_CASE("types are known with no compiler") {
            {"x > 0 ? r : r[0]", "record5"},
            {"if (x > 0) out = n; else out = v;", "f32x3"},
            {"int i = x; i *= 1.5; return i;", "i32"}}) {
-    CHECK_MESSAGE(type_of_code(code) == type, code);
+    CHECK(code + ": " + type_of_code(code) == code + ": " + type);
   }
 }
 
 TEST_CASE("a mistake is reported with its place and what to do") {
-  for (const auto& [code, start] : std::vector<std::pair<std::string_view, std::string_view>>{
+  for (const auto& [code, start] : std::vector<std::pair<std::string, std::string>>{
            {"x * gian", R"(1:5: nothing is named "gian". Did you mean "gain"?)"},
            {"t = 1;\n  out = sqr(t);", R"(2:9: there is no function "sqr". Did you mean "sqrt"?)"},
            {"flaot t = 1;", R"(1:1: there is no type "flaot". Did you mean "float"?)"},
@@ -79,8 +79,7 @@ TEST_CASE("a mistake is reported with its place and what to do") {
            {"for (;;) {}", "1:1: there are no loops"},
            {"1.2.3", R"(1:1: "1.2.3" is not a number)"},
            {"/* é */ x @ 2", R"(1:11: "@" has no meaning here)"}}) {
-    const std::string error = error_of(code);
-    CHECK_MESSAGE(error.starts_with(start), code, " gave ", error);
+    CHECK(error_of(code).substr(0, start.size()) == start);
   }
   CHECK(error_of("x * 2 // gain is applied later").empty());
 }

@@ -61,7 +61,7 @@ class Parser {
   void statement();
   void scoped_statement();
   void conditional();
-  void merge_branches(Ref condition, const std::vector<Variable>& taken);
+  void merge_branches(Ref condition, const std::vector<Variable>& taken, size_t older);
   bool at_declaration() const;
   void declaration();
   bool at_assignment() const;

@@ -1,8 +1,13 @@
 // The grammar of statements. A variable names its latest value, and an `if` becomes a selection.
+#include <map>
+
 #include "math/expr/parser.hpp"
 
 namespace heddle::math {
 namespace {
+
+// Each `if` and each name looks through them all.
+constexpr size_t max_variables = 2000;
 
 // For "+=" or "++", "+". Empty for anything else.
 std::string_view compound_operator(std::string_view symbol) {
@@ -67,37 +72,36 @@ void Parser::conditional() {
                                ": use any() or all(), or choose lane by lane with ?:");
   }
   expect(")");
+  const size_t older = variables_.size();
   std::vector<Variable> other = variables_;
   scoped_statement();
   variables_.swap(other);
   if (accept("else")) scoped_statement();
-  merge_branches(condition, other);
+  merge_branches(condition, other, older);
 }
 
-// `variables_` holds what the other branch left. Both start with those from before the `if`.
-void Parser::merge_branches(Ref condition, const std::vector<Variable>& taken) {
+// `variables_` holds what the other branch left. Both start with the `older` ones.
+void Parser::merge_branches(Ref condition, const std::vector<Variable>& taken, size_t older) {
   const auto untouched = [&](std::string_view name) -> std::optional<Ref> {
     const auto input = find_input(name);
     return input ? std::optional(program_.input(*input, inputs_[*input].type)) : std::nullopt;
   };
-  const auto counterpart = [](const std::vector<Variable>& list, const Variable& variable) {
-    return std::find_if(list.begin(), list.end(), [&](const Variable& each) {
-      return each.scope == variable.scope && each.name == variable.name;
-    });
+  const auto choose = [&](std::optional<Ref> yes, std::optional<Ref> no) -> std::optional<Ref> {
+    if (!yes || !no) return std::nullopt;
+    return yes == no ? *yes : program_.call("where", {condition, *yes, *no});
   };
-  for (const Variable& variable : taken) {
-    if (counterpart(variables_, variable) != variables_.end()) continue;
-    variables_.push_back({variable.name, untouched(variable.name)});
+  for (size_t i = 0; i < older; ++i) {
+    variables_[i].value = choose(taken[i].value, variables_[i].value);
   }
-  for (Variable& variable : variables_) {
-    const auto other = counterpart(taken, variable);
-    const std::optional<Ref> yes = other != taken.end() ? other->value : untouched(variable.name);
-    if (yes == variable.value) continue;
-    if (yes && variable.value) {
-      variable.value = program_.call("where", {condition, *yes, *variable.value});
-    } else {
-      variable.value.reset();
-    }
+  // The rest were first assigned inside a branch.
+  std::map<std::string_view, std::optional<Ref>> only_taken;
+  for (const Variable& each : std::span(taken).subspan(older)) only_taken[each.name] = each.value;
+  for (Variable& each : std::span(variables_).subspan(older)) {
+    const auto other = only_taken.extract(each.name);
+    each.value = choose(other ? other.mapped() : untouched(each.name), each.value);
+  }
+  for (const auto& [name, value] : only_taken) {
+    variables_.push_back({name, choose(value, untouched(name))});
   }
 }
 
@@ -181,6 +185,9 @@ Ref Parser::with_lanes_replaced(Ref vector, const Token& letters, Ref value) {
 void Parser::assign(const Token& name, Ref value) {
   Variable* variable = find_variable(name.text);
   if (variable == nullptr) variable = &variables_.emplace_back(Variable{name.text});
+  if (variables_.size() > max_variables) {
+    throw CodeError(name, "this code has too many variables: split it between blocks");
+  }
   if (variable->constant) throw CodeError(name, in_quotes(name.text) + " is const");
   if (const Type declared = variable->declared) {
     if (program_[value].type.is_vector() && program_[value].type.lanes() != declared.lanes()) {
