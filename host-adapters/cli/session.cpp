@@ -59,13 +59,6 @@ std::string identity_of(const host::Message& warning) {
   return join({warning.block, warning.port, words}, "\n");
 }
 
-std::string line_of(const host::Message& message) {
-  const char* label = message.severity == HEDDLE_ERROR     ? ""
-                      : message.severity == HEDDLE_WARNING ? "warning: "
-                                                           : "note: ";
-  return label + message.text;
-}
-
 }  // namespace
 
 void rethrow_if_fatal(const HostError& error) {
@@ -177,7 +170,7 @@ bool Session::print_diagnostics() {
     const bool is_new = is_error
                             ? errors.insert(message.text).second && !errors_.contains(message.text)
                             : warnings_.insert(identity_of(message)).second;
-    if (is_new) tell(line_of(message));
+    if (is_new) tell(message.text);
   }
   errors_ = std::move(errors);
   return !errors_.empty();
