@@ -1,0 +1,1 @@
+heddle_test(kernel_parsers parsers_test.cpp LINK heddle_ptx_parsers heddle_source_parsers)

@@ -1,0 +1,113 @@
+#include <doctest/doctest.h>
+
+#include "ptx/mangled_name.hpp"
+#include "ptx/module.hpp"
+#include "source/preprocess.hpp"
+#include "source/signature.hpp"
+
+using namespace heddle;
+
+namespace {
+
+int64_t size_of(const char* text) {
+  struct Scope : kernels::SizeScope {
+    int64_t number(const std::string&) override { return 1000; }
+    std::vector<int64_t> extents(const std::string&) override { return {3, 5, 7}; }
+  } scope;
+  return evaluate(kernels::SizeParser::parse(text), scope);
+}
+
+std::vector<kernels::Parameter> parameters_of(const char* code) {
+  const source::Unit unit = source::preprocess(std::make_shared<source::SourceFile>("", code),
+                                               [](const auto&, const auto&) { return nullptr; });
+  return source::read_signature(source::find_declarations(unit.tokens), "", "", {}).parameters;
+}
+
+constexpr std::string_view entry = R"(.version 8.0
+.target sm_75
+.extern .shared .align 4 .b8 tile[];
+.visible .entry k(.param .u64 a, .param .u64 .ptr.global.align 16 b, .param .s64 n,
+                  .param .align 8 .b8 s[24], .param .u64 spare) .reqntid 32, 4 {
+  ld.param.u64 %rd1, [a];  ld.param.u64 %rd2, [b];  ld.param.u64 %rd3, [n];
+  mov.u32 %r1, %ctaid.y;  shl.b32 %r2, %r1, 6;
+  cvta.to.global.u64 %rd4, %rd1;
+  mad.lo.s64 %rd5, %rd3, 4, %rd2;
+$L1: @!%p1 ld.global.v2.f64 {%fd1, %fd2}, [%rd4+-16];  // st.global.u32 [%rd4], 0;
+  red.global.add.u32 [%rd5], 1;
+})";
+
+}  // namespace
+
+TEST_CASE("sizes follow Python's integers") {
+  CHECK(size_of("2 + 3 * 4 - 10 - 1") == 3);
+  CHECK(size_of("-7 / 2") == -4);
+  CHECK(size_of("-7 % 4") == 1);
+  CHECK(size_of("cdiv(n, 128) + cdiv(256, 128) + cdiv(0, 5)") == 10);
+  CHECK(size_of("size(x) + len(x) * shape(x, -1)") == 126);
+  CHECK(size_of("n % 8 == 0 && !(n <= 999) || 1 / 0") == 1);
+  CHECK_THROWS_AS(size_of("-9223372036854775807 - 2"), kernels::SizeError);
+  CHECK_THROWS_AS(size_of("shape(x, 3)"), kernels::SizeError);
+  CHECK_THROWS_AS(size_of("1.5"), kernels::SizeError);
+}
+
+TEST_CASE("an entry's parameters are followed through its instructions") {
+  const ptx::Entry kernel = ptx::parse_ptx(entry).entries.at(0);
+  REQUIRE(kernel.slots.size() == 5);
+  CHECK(kernel.slots[0].kind == ptx::Slot::Kind::Pointer);
+  CHECK(kernel.slots[0].access_type == "f64");
+  CHECK_FALSE(kernel.slots[0].written_through);
+  CHECK(kernel.slots[1].atomic);
+  CHECK(kernel.slots[2].only_a_number);
+  CHECK(kernel.slots[3].size == 24);
+  CHECK_FALSE(kernel.slots[4].used);
+  CHECK(kernel.required_block == ptx::Entry::Axes{32, 4, 1});
+  CHECK(kernel.block_strides == ptx::Entry::Axes{0, 64, 0});
+  CHECK_FALSE(kernel.uses_dynamic_shared);
+}
+
+TEST_CASE("PTX that ends anywhere inside an entry is cut short") {
+  for (size_t size = entry.find(" k("); size < entry.size(); ++size) {
+    CHECK_THROWS_AS(ptx::parse_ptx(entry.substr(0, size)), ptx::ModuleError);
+  }
+}
+
+TEST_CASE("a mangled name's back references are followed") {
+  // fx::k(const float3*, float3*, const float*, const float*, float3)
+  const ptx::MangledName name = ptx::demangle("_ZN2fx1kEPK6float3PS0_PKfS5_S0_");
+  CHECK(name.name == "k");
+  std::string types;
+  for (const auto& each : name.arguments.value()) {
+    types += each.type.name() + (each.pointer ? "* " : " ");
+  }
+  CHECK(types == "f32x3* f32x3* f32* f32* f32x3 ");
+  CHECK_FALSE(ptx::demangle("_Z1k5Thing").arguments);
+}
+
+TEST_CASE("a struct's fields lie where the compiler puts them") {
+  struct Inner {
+    char c;
+    double d;
+  };
+  struct Outer {
+    bool flag;
+    Inner inner;
+    short pair[2];
+    alignas(16) int wide;
+    float *data, last;
+  };
+  const auto list = parameters_of(R"(
+    struct Inner { char c; double d; };
+    typedef struct {
+      bool flag; Inner inner; short pair[2]; alignas(16) int wide; float *data, last = -.5f;
+    } Outer;
+    __global__ void k(Outer p) {})");
+  REQUIRE(list.size() == 9);
+  CHECK(list[0].struct_size == sizeof(Outer));
+  CHECK(list[3].name == "p_inner_d");
+  CHECK(list[3].offset == offsetof(Outer, inner) + offsetof(Inner, d));
+  CHECK(list[5].offset == offsetof(Outer, pair) + sizeof(short));
+  CHECK(list[6].offset == offsetof(Outer, wide));
+  CHECK(list[7].pointer);
+  CHECK(list[8].offset == offsetof(Outer, last));
+  CHECK(list[8].fallback == "-0.5");
+}
