@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <heddle/sdk/shape.hpp>
 #include <vector>
 

@@ -1,0 +1,77 @@
+#include "catalog/file_store.hpp"
+
+#include "core/limits.hpp"
+
+namespace heddle {
+
+FileStamp FileStamp::of(const fs::path& path) {
+  std::error_code code;
+  const fs::file_time_type time = fs::last_write_time(path, code);
+  if (code) return {};
+  return {true, fs::file_size(path, code), time};
+}
+
+// The stamp comes first, so that a write during the read shows as a change.
+StoredFile::StoredFile(const fs::path& path) : path_(to_utf8(path)), stamp_(FileStamp::of(path)) {
+  try {
+    bytes_ = read_whole_file(path, limits::kernel_file_bytes);
+    hash_ = hash_of(bytes_);
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+  }
+}
+
+const std::string& StoredFile::bytes() const {
+  if (failure_) std::rethrow_exception(failure_);
+  return bytes_;
+}
+
+const std::string& StoredFile::text() const {
+  const std::lock_guard lock(mutex_);
+  if (!text_) text_ = decode_text(bytes());
+  return *text_;
+}
+
+const Json& StoredFile::json() const {
+  const std::lock_guard lock(mutex_);
+  if (bytes().size() > limits::text_file_bytes) {
+    throw Error(in_quotes(path_) + " is larger than the limit of " +
+                size_text(limits::text_file_bytes));
+  }
+  if (!json_) json_ = parse_json(bytes(), display_path(path_));
+  return json_;
+}
+
+std::shared_ptr<const StoredFile> FileStore::get(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  const std::lock_guard lock(mutex_);
+  auto& file = files_[to_utf8(normal)];
+  if (!file) file = std::make_shared<StoredFile>(normal);
+  return file;
+}
+
+std::vector<std::pair<std::string, FileStamp>> FileStore::stamps() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::pair<std::string, FileStamp>> all;
+  for (const auto& [path, file] : files_) all.emplace_back(path, file->stamp());
+  return all;
+}
+
+bool FileStore::forget_changed() {
+  bool any = false;
+  for (const auto& [path, stamp] : stamps()) {
+    if (FileStamp::of(to_path(path)) == stamp) continue;
+    const std::lock_guard lock(mutex_);
+    files_.erase(path);
+    any = true;
+  }
+  return any;
+}
+
+std::string display_path(const std::string& path) {
+  std::error_code ignored;
+  const std::string here = to_utf8(fs::current_path(ignored)) + "/";
+  return here.size() > 1 && path.starts_with(here) ? path.substr(here.size()) : path;
+}
+
+}  // namespace heddle

@@ -1,0 +1,36 @@
+// All that the runtime needs from the operating system beyond standard C++.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/disk.hpp"
+
+namespace heddle::platform {
+
+#ifdef _WIN32
+constexpr bool is_windows = true;
+#else
+constexpr bool is_windows = false;
+#endif
+
+// Empty if it is not set.
+std::string environment(const char* name);
+
+fs::path user_cache_folder();
+
+// Why a library has just failed to load.
+std::string loader_error(std::error_code code);
+bool is_loaded(const fs::path& library);
+void keep_loaded(const fs::path& library);
+
+// So that compiling never takes a core from the thread that launches frames.
+void lower_thread_priority();
+
+// Runs a program, with no shell, and gives its exit status. Its output goes to the file `log`. If
+// `stop` comes to say so, it is killed and there is no status. Throws if it cannot be started.
+std::optional<int> run_program(const std::vector<std::string>& arguments, const fs::path& log,
+                               const std::function<bool()>& stop);
+
+}  // namespace heddle::platform

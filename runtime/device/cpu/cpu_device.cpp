@@ -1,0 +1,166 @@
+// The reference device. All work is done before the call that asks for it returns.
+#include <cstring>
+
+#include "core/shared_library.hpp"
+#include "device/call.hpp"
+
+namespace heddle::device {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct HostFunction : Function {
+  SharedLibrary library;
+  void (*run)(const void* arguments) = nullptr;
+};
+
+class HostEvent final : public Event {
+ public:
+  void mark() override { time_ = Clock::now(); }
+  bool reached() override { return true; }
+  void wait() override {}
+  double seconds_since(Event& earlier) override {
+    return std::chrono::duration<double>(time_ - static_cast<HostEvent&>(earlier).time_).count();
+  }
+
+ private:
+  Clock::time_point time_;
+};
+
+std::byte* address_at(const Bytes& arguments, size_t at) {
+  std::byte* address = nullptr;
+  std::memcpy(&address, &arguments[at], sizeof address);
+  return address;
+}
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(const DeviceOptions& options)
+      : Device(options.guard_bands),
+        cache_(options.cache),
+        compiler_(jit::make_host_compiler(options.cache)) {}
+
+  std::string name() const override { return "cpu"; }
+
+  MemoryPtr allocate_plain(uint64_t bytes) override {
+    MemoryPtr block = allocate_pinned(bytes);
+    counters_->in_use += bytes;
+    ++counters_->allocations;
+    const Memory* memory = block.get();
+    return {memory, [block = std::move(block), counters = counters_](const Memory*) {
+              counters->in_use -= block->bytes;
+            }};
+  }
+
+  MemoryPtr allocate_pinned(uint64_t bytes) override {
+    constexpr std::align_val_t alignment{256};
+    auto* address = static_cast<std::byte*>(
+        ::operator new(std::max<uint64_t>(bytes, 1), alignment, std::nothrow));
+    if (address == nullptr)
+      throw Error("out of memory: cannot allocate " + size_text(bytes), HEDDLE_OUT_OF_MEMORY);
+    return {new Memory{address, bytes}, [](const Memory* memory) {
+              ::operator delete(memory->address, alignment);
+              delete memory;
+            }};
+  }
+
+  MemoryUse memory_use() const override { return {counters_->in_use, 0, counters_->allocations}; }
+
+  void copy(void* target, const void* source, uint64_t bytes) override {
+    copy_now(target, source, bytes);
+  }
+  void fill(void* target, uint8_t byte, uint64_t bytes) override { fill_now(target, byte, bytes); }
+  void copy_now(void* target, const void* source, uint64_t bytes) override {
+    if (bytes > 0) std::memcpy(target, source, bytes);
+  }
+  void fill_now(void* target, uint8_t byte, uint64_t bytes) override {
+    std::memset(target, byte, bytes);
+  }
+
+  EventPtr make_event(bool) override { return std::make_shared<HostEvent>(); }
+  bool idle() override { return true; }
+  void wait() override {}
+
+  bool needs_function(const plan::Step& step) const override {
+    return step.kind == plan::StepKind::Map;
+  }
+
+  FunctionPtr load(const plan::Code& code, bool quick, const jit::ShouldStop& stop) override {
+    const jit::Binary binary = compiler_->compile(code, quick, stop);
+    const fs::path file = cache_->scratch() / (unique_name() + SharedLibrary::ending());
+    replace_file(file, {binary.image});
+    // Windows cannot remove the file until the library is unloaded.
+    const auto remove = [file] {
+      std::error_code ignored;
+      fs::remove(file, ignored);
+    };
+    const std::shared_ptr<HostFunction> function(new HostFunction,
+                                                 [remove](const HostFunction* loaded) {
+                                                   delete loaded;
+                                                   remove();
+                                                 });
+    function->was_cached = binary.was_cached;
+    function->library = SharedLibrary(file);
+    function->run =
+        reinterpret_cast<void (*)(const void*)>(function->library.symbol(binary.entry.c_str()));
+    remove();
+    return function;
+  }
+
+  bool prepare(const plan::Plan&, const plan::Step& step, BoundStep&, bool) override {
+    if (step.callbacks && step.callbacks->reference == nullptr) {
+      throw Error("this block has no reference for the cpu device, so it runs only on cuda");
+    }
+    return true;
+  }
+
+  std::unique_ptr<Graph> instantiate(Program& program) override {
+    return make_interpreter(*this, program);
+  }
+
+  void run(const plan::Plan& plan, const plan::Step& step, BoundStep& bound) override {
+    if (step.kind == plan::StepKind::Map)
+      return static_cast<const HostFunction&>(*bound.function).run(bound.arguments.data());
+    if (step.callbacks) {
+      const auto runs = [](const plan::Launch::Axes& axes) {
+        return std::ranges::count(axes, 0) == 0;
+      };
+      if (step.kind == plan::StepKind::Kernel && !runs(step.launch.grid) &&
+          !runs(step.launch.threads))
+        return;
+      return StepCall(plan, step, bound.arguments, true).run(step.callbacks->reference);
+    }
+    const plan::Transfer& range = step.transfer;
+    std::byte* const target = address_at(bound.arguments, 0);
+    if (step.kind == plan::StepKind::Fill) {
+      for (uint64_t at = 0; at < range.width; at += range.pattern_size)
+        std::memcpy(target + at, &range.pattern, range.pattern_size);
+      return;
+    }
+    const std::byte* const source = address_at(bound.arguments, plan::Transfer::source_at);
+    for (uint64_t z = 0; z < range.depth; ++z) {
+      for (uint64_t y = 0; y < range.height; ++y) {
+        std::memcpy(target + z * range.target.slice + y * range.target.row,
+                    source + z * range.source.slice + y * range.source.row, range.width);
+      }
+    }
+  }
+
+ private:
+  struct Counters {
+    std::atomic<uint64_t> in_use = 0;
+    std::atomic<uint64_t> allocations = 0;
+  };
+
+  std::shared_ptr<jit::DiskCache> cache_;
+  std::shared_ptr<jit::Compiler> compiler_;
+  std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();
+};
+
+}  // namespace
+
+std::shared_ptr<Device> open_cpu(const DeviceOptions& options) {
+  return std::make_shared<CpuDevice>(options);
+}
+
+}  // namespace heddle::device

@@ -1,0 +1,145 @@
+#include "device/cuda/context.hpp"
+
+#include <algorithm>
+
+#include "core/cuda_library.hpp"
+#include "core/platform.hpp"
+
+namespace heddle::device::cuda {
+namespace {
+
+constexpr int oldest_driver = 13000;
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+// After one of these, the process cannot use the card again.
+bool is_fatal(CUresult result) {
+  constexpr std::array fatal = {CUDA_ERROR_ILLEGAL_ADDRESS,
+                                CUDA_ERROR_LAUNCH_TIMEOUT,
+                                CUDA_ERROR_ASSERT,
+                                CUDA_ERROR_HARDWARE_STACK_ERROR,
+                                CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                                CUDA_ERROR_MISALIGNED_ADDRESS,
+                                CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                                CUDA_ERROR_INVALID_PC,
+                                CUDA_ERROR_LAUNCH_FAILED,
+                                CUDA_ERROR_ECC_UNCORRECTABLE,
+                                CUDA_ERROR_CONTEXT_IS_DESTROYED};
+  return std::ranges::count(fatal, result) > 0;
+}
+
+}  // namespace
+
+SharedLibrary Driver::open() {
+  SharedLibrary library;
+  try {
+    library = open_cuda_library(platform::is_windows ? "nvcuda.dll" : "libcuda.so.1");
+  } catch (const Error& error) {
+    throw Error(std::string("the NVIDIA driver is missing (") + error.what() +
+                    "). Install release 580 or later, or ask for the cpu device",
+                HEDDLE_NO_DEVICE);
+  }
+  // Before anything else is looked up, since an old driver lacks some of it.
+  int version = 0;
+  if (void* get = library.symbol("cuDriverGetVersion"))
+    reinterpret_cast<decltype(&::cuDriverGetVersion)>(get)(&version);
+  if (version < oldest_driver) {
+    throw Error("the NVIDIA driver is too old: it has CUDA " + version_text(version) +
+                    ", and Heddle needs " + version_text(oldest_driver) +
+                    ". Install release 580 or later",
+                HEDDLE_NO_DEVICE);
+  }
+  return library;
+}
+
+void* Driver::address_of(const char* name) const {
+  if (void* address = library_.symbol(name)) return address;
+  throw Error(std::string("the NVIDIA driver lacks ") + name + ". Install release 580 or later",
+              HEDDLE_NO_DEVICE);
+}
+
+Driver::Driver() {
+  try {
+    check(cuInit(0));
+  } catch (const Error& error) {
+    throw Error(std::string("the NVIDIA driver finds no usable GPU: ") + error.what() +
+                    ". Check nvidia-smi, or ask for the cpu device",
+                HEDDLE_NO_DEVICE);
+  }
+}
+
+void Driver::fail(CUresult result) const {
+  const char* name = nullptr;
+  const char* meaning = nullptr;
+  cuGetErrorName(result, &name);
+  cuGetErrorString(result, &meaning);
+  const std::string text = name != nullptr && meaning != nullptr
+                               ? std::string(meaning) + " (" + name + ")"
+                               : "CUDA error " + std::to_string(result);
+  if (is_fatal(result))
+    throw Error("the GPU has faulted, and this process cannot use it again: " + text,
+                HEDDLE_DEVICE_LOST);
+  throw Error(text, result == CUDA_ERROR_OUT_OF_MEMORY ? HEDDLE_OUT_OF_MEMORY : HEDDLE_FAILED);
+}
+
+std::string Driver::version() const {
+  int number = 0;
+  check(cuDriverGetVersion(&number));
+  return version_text(number);
+}
+
+Card::Card(const Driver& driver, int number) : ordinal(number) {
+  int count = 0;
+  driver.check(driver.cuDeviceGetCount(&count));
+  if (ordinal >= count) {
+    throw Error("there is no cuda:" + std::to_string(ordinal) + ": the driver sees " +
+                    std::to_string(count) + (count == 1 ? " GPU" : " GPUs"),
+                HEDDLE_NO_DEVICE);
+  }
+  driver.check(driver.cuDeviceGet(&handle, ordinal));
+  std::array<char, 256> text{};
+  driver.check(driver.cuDeviceGetName(text.data(), text.size() - 1, handle));
+  name = text.data();
+  size_t total = 0;
+  driver.check(driver.cuDeviceTotalMem(&total, handle));
+  memory_bytes = total;
+  const auto get = [&](CUdevice_attribute attribute) {
+    int value = 0;
+    driver.check(driver.cuDeviceGetAttribute(&value, attribute, handle));
+    return static_cast<uint32_t>(value);
+  };
+  capability = static_cast<int>(get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+                                get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+  multiprocessors = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  warp_size = get(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+  max_threads_per_block = get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  max_threads_per_multiprocessor = get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  max_block = {get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+               get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};
+  max_grid = {get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+              get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
+  max_shared_bytes = get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  max_pitch = get(CU_DEVICE_ATTRIBUTE_MAX_PITCH);
+  copy_engines = get(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT);
+  cooperative_launch = get(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
+  cluster_launch = get(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0;
+  concurrent_kernels = get(CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS) != 0;
+}
+
+Context::Context(int ordinal) : card_(*this, ordinal) {
+  if (card_.capability < Card::oldest_capability) {
+    throw Error("the " + card_.name + " is too old: Heddle needs compute capability 7.5 or later",
+                HEDDLE_NO_DEVICE);
+  }
+  try {
+    check(cuDevicePrimaryCtxRetain(&raw_, card_.handle));
+  } catch (const Error& error) {
+    throw Error("cannot use the " + card_.name + ": " + error.what(), HEDDLE_NO_DEVICE);
+  }
+}
+
+Context::~Context() { cuDevicePrimaryCtxRelease(card_.handle); }
+
+}  // namespace heddle::device::cuda

@@ -1,0 +1,155 @@
+#include "core/layout.hpp"
+#include "engine/api/handles.hpp"
+#include "files/array_file.hpp"
+
+using namespace heddle;
+using namespace heddle::api;
+
+namespace {
+
+// Something that a host holds, with the layout that its heddle_data points to.
+template <class Contents>
+struct Held {
+  Contents contents;
+  heddle_layout layout = contents.layout.to_abi();
+};
+
+void give_snapshot(Snapshot& snapshot, heddle_data* data) {
+  const Layout layout = snapshot.arrived_layout();
+  snapshot.abi_layout = layout.to_abi();
+  write_struct(data, {0, &snapshot.abi_layout, snapshot.memory->address + Snapshot::data_at,
+                      layout.bytes(), nullptr, snapshot.frame});
+}
+
+}  // namespace
+
+heddle_status heddle_engine_upload(heddle_engine engine, const char* input,
+                                   const heddle_layout* layout, const void* data) {
+  return with_engine(engine, [&](Engine& self) {
+    self.upload(required(input, "the input"), read_layout(layout), data);
+  });
+}
+
+heddle_status heddle_engine_upload_file(heddle_engine engine, const char* input, const char* path) {
+  return with_engine(engine, [&](Engine& self) {
+    std::vector<std::string> notes;
+    const Type type = self.editor().buffer_input(required(input, "the input")).type;
+    const Array array = read_array(to_path(required(path, "the path")), type, notes);
+    self.upload(input, array.layout, array.bytes.data(), std::move(notes));
+  });
+}
+
+heddle_status heddle_engine_bind(heddle_engine engine, const char* input,
+                                 const heddle_layout* layout, void* address,
+                                 heddle_release_fn release, void* user) {
+  return with_engine(engine, [&](Engine& self) {
+    self.bind(required(input, "the input"), read_layout(layout), address, [release, user] {
+      if (release != nullptr) release(user);
+    });
+  });
+}
+
+heddle_status heddle_engine_output_layout(heddle_engine engine, const char* output,
+                                          heddle_layout* layout) {
+  return with_engine(engine, [&](Engine& self) {
+    const plan::Plan& plan = self.plan();
+    write_struct(layout,
+                 plan.outputs[output_index(plan, required(output, "the output"))].layout.to_abi());
+  });
+}
+
+heddle_status heddle_engine_read(heddle_engine engine, const char* output,
+                                 heddle_readback* readback) {
+  return with_engine(engine, [&](Engine& self) {
+    required(readback, "the place for the readback");
+    *readback = make_handle<heddle_readback>(HandleKind::Readback,
+                                             self.outputs().read(required(output, "the output")));
+  });
+}
+
+heddle_status heddle_readback_poll(heddle_readback readback, heddle_data* data) {
+  return guarded([&]() -> heddle_status {
+    const auto snapshot = object_of<Snapshot>(HandleKind::Readback, readback);
+    if (!snapshot->arrived->reached()) return fail(HEDDLE_BUSY, "the data is on its way");
+    give_snapshot(*snapshot, data);
+    return HEDDLE_OK;
+  });
+}
+
+heddle_status heddle_readback_wait(heddle_readback readback, heddle_data* data) {
+  return guarded([&] {
+    const auto snapshot = object_of<Snapshot>(HandleKind::Readback, readback);
+    snapshot->arrived->wait();
+    give_snapshot(*snapshot, data);
+  });
+}
+
+heddle_status heddle_readback_release(heddle_readback readback) {
+  return release(HandleKind::Readback, readback);
+}
+
+heddle_status heddle_engine_view(heddle_engine engine, const char* output, heddle_view* view,
+                                 heddle_data* data) {
+  return with_engine(engine, [&](Engine& self) {
+    required(view, "the place for the view");
+    const auto held = std::make_shared<Held<OutputView>>(
+        Held<OutputView>{self.outputs().view(required(output, "the output"))});
+    const OutputView& place = held->contents;
+    write_struct(data, {0, &held->layout, place.address, place.layout.bytes(), place.count_address,
+                        place.frame});
+    *view = make_handle<heddle_view>(HandleKind::View, held);
+  });
+}
+
+heddle_status heddle_view_release(heddle_view view) { return release(HandleKind::View, view); }
+
+heddle_status heddle_engine_stream(heddle_engine engine, void** stream, int32_t* device) {
+  return with_engine(engine, [&](Engine& self) {
+    const auto [raw, ordinal] = self.device().stream();
+    if (stream != nullptr) *stream = raw;
+    if (device != nullptr) *device = ordinal;
+  });
+}
+
+heddle_status heddle_engine_run_after(heddle_engine engine, void* stream) {
+  return with_engine(engine, [&](Engine& self) { self.device().run_after(stream); });
+}
+
+heddle_status heddle_engine_run_before(heddle_engine engine, void* stream) {
+  return with_engine(engine, [&](Engine& self) { self.device().run_before(stream); });
+}
+
+heddle_status heddle_engine_copy_state(heddle_engine engine, heddle_engine source) {
+  return guarded([&] {
+    const auto to = object_of<Engine>(HandleKind::Engine, engine);
+    const auto from = object_of<Engine>(HandleKind::Engine, source);
+    if (to == from) return;
+    const std::scoped_lock both(to->mutex(), from->mutex());
+    to->copy_state_from(*from);
+  });
+}
+
+heddle_status heddle_array_read(const char* path, heddle_type type, heddle_array* array,
+                                heddle_data* data) {
+  return guarded([&] {
+    required(array, "the place for the array");
+    if (type != 0 && !Type(type).valid())
+      throw Error("that is not an element type", HEDDLE_INVALID_ARGUMENT);
+    std::vector<std::string> notes;
+    const auto held = std::make_shared<Held<Array>>(
+        Held<Array>{read_array(to_path(required(path, "the path")), Type(type), notes)});
+    write_struct(data,
+                 {0, &held->layout, held->contents.bytes.data(), held->contents.bytes.size()});
+    *array = make_handle<heddle_array>(HandleKind::Array, held);
+  });
+}
+
+heddle_status heddle_array_release(heddle_array array) { return release(HandleKind::Array, array); }
+
+heddle_status heddle_array_write(const char* path, const heddle_layout* layout, const void* data) {
+  return guarded([&] {
+    const Layout given = read_layout(layout);
+    write_array(to_path(required(path, "the path")), given,
+                given.bytes() > 0 ? required(data, "the data") : data);
+  });
+}

@@ -1,0 +1,241 @@
+// Commits: values go straight to the running graph; anything else is built, and then swapped in.
+#include "engine/engine.hpp"
+
+namespace heddle {
+namespace {
+
+// Planning this many blocks takes less time than handing them to another thread and back.
+constexpr size_t most_blocks_planned_at_once = 160;
+
+double seconds_since(Engine::Clock::time_point start) {
+  return std::chrono::duration<double>(Engine::Clock::now() - start).count();
+}
+
+}  // namespace
+
+Engine::Outcome& Engine::new_ticket() {
+  ++last_ticket_;
+  return outcomes_[last_ticket_ % outcomes_.size()] = {.ticket = last_ticket_,
+                                                       .start = Clock::now()};
+}
+
+uint64_t Engine::commit(bool may_plan_here) {
+  if (lost_) require_device();
+  take_finished();
+  Outcome& outcome = new_ticket();
+  const bool new_structure = editor_.structure_edited();
+  const uint32_t data_levels = inputs_.commit(running_.get());
+  const bool new_values = !editor_.edited_values().empty();
+  TextMap<Scalar>& values = options_.planning.values;
+  if (new_structure) {
+    committed_ = editor_.patch();
+    values.clear();
+    flat_ = nullptr;
+    flat_from_ = outcome.ticket;
+    inputs_.fit_to(committed_);
+    if (committed_.root() != patch_as_read_) set_diagnostics(load_diagnostics_, {});
+  }
+  for (const Editor::Entry* entry : editor_.edited_values())
+    values.insert_or_assign(entry->first, entry->second.scalar);
+  const bool needs_plan = new_structure || (data_levels & plan::cold) != 0 ||
+                          (new_values && !set_hot_values(outcome.ticket));
+  for (auto& rename : editor_.finish_commit()) renames_.push_back(std::move(rename));
+  if (needs_plan) {
+    start_build(outcome, may_plan_here);
+  } else if (running_ && (new_values || data_levels != 0)) {
+    outcome.levels = data_levels | (new_values ? plan::hot : 0U);
+    outcome.status = HEDDLE_OK;
+    flush();
+    outcome.seconds = seconds_since(outcome.start);
+    last_edit_ = outcome;
+    // A value may have been the fault of the last build, which is then worth another try.
+    if (new_values && build_status_ != HEDDLE_OK && failed_in_planning_ &&
+        ended_build_ == newest_build_)
+      start_build(new_ticket(), true);
+  } else {  // Nothing is new, so it fares as the last build does.
+    outcome.build = newest_build_;
+    if (ended_build_ == newest_build_) outcome.status = build_status_;
+  }
+  return outcome.ticket;
+}
+
+// All of them, or none.
+bool Engine::set_hot_values(uint64_t ticket) {
+  const auto parameter = [&](const Editor::Entry* entry) {
+    return running_->hot_parameter(entry->first, entry->second.scalar);
+  };
+  const bool building = ended_build_ < newest_build_;
+  if (!running_ || std::ranges::count(editor_.edited_values(), plan::none, parameter) > 0)
+    return false;
+  for (const Editor::Entry* entry : editor_.edited_values()) {
+    running_->set_parameter(parameter(entry), entry->second.scalar);
+    if (building) late_values_[entry->first] = {ticket, entry->second.scalar};
+  }
+  return true;
+}
+
+void Engine::start_build(Outcome& outcome, bool may_plan_here) {
+  const bool was_building = ended_build_ < newest_build_;
+  outcome.build = newest_build_ = outcome.ticket;
+  auto build = std::make_unique<Build>(Build{outcome.ticket, committed_, catalog_,
+                                             options_.planning, inputs_.committed(), states_,
+                                             renames_applied_ + renames_.size()});
+  for (const auto& [from, to] : renames_) build->states.rename(from, to);
+  if (running_) build->predecessor = Predecessor(*running_);
+  build->flat = flat_;
+  const bool small = running_ && plan_->patch->catalog == catalog_ &&
+                     std::max(plan_->patch->blocks.size(), committed_.root()["blocks"].size()) <=
+                         most_blocks_planned_at_once;
+  if (small && !was_building && may_plan_here) assembler_.try_now(*build);
+  if (build->status == HEDDLE_BUSY) return builds_->submit(std::move(build));
+  end_build(std::move(build));
+}
+
+void Engine::take_finished() {
+  while (std::unique_ptr<Build> build = builds_->take()) end_build(std::move(build));
+  if (quick_since_ && *quick_since_ != functions_->version() && !lost_) take_optimised_code();
+}
+
+void Engine::end_build(std::unique_ptr<Build> build) {
+  if (build->ticket >= flat_from_) flat_ = build->flat;
+  uint32_t levels = 0;
+  try {
+    if (build->status == HEDDLE_OK) levels = install(*build);
+  } catch (const Error& error) {
+    const auto* placed = dynamic_cast<const PlacedError*>(&error);
+    build->diagnostics.add(
+        (placed != nullptr ? *placed : PlacedError({build->patch.file()}, error.what()))
+            .diagnostics());
+    build->status = error.status();
+  }
+  if (build->status == HEDDLE_DEVICE_LOST)
+    note_failure(PlacedError(build->diagnostics, build->status));
+  failed_in_planning_ = !build->plan;
+  build_status_ = build->status == HEDDLE_OK || lost_ ? build->status : HEDDLE_FAILED;
+  set_diagnostics(build_diagnostics_, std::move(build->diagnostics));
+  const uint64_t first = std::max(
+      ended_build_ + 1, last_ticket_ + 1 - std::min<uint64_t>(last_ticket_, outcomes_.size()));
+  ended_build_ = build->ticket;
+  for (uint64_t ticket = first; ticket <= last_ticket_; ++ticket) {
+    Outcome& outcome = outcomes_[ticket % outcomes_.size()];
+    if (outcome.status != HEDDLE_BUSY || outcome.build > ended_build_) continue;
+    outcome.status = build_status_;
+    outcome.levels = outcome.build == ticket ? levels : 0;
+    outcome.seconds = seconds_since(outcome.start);
+    if (ticket == ended_build_ && build_status_ == HEDDLE_OK) last_edit_ = outcome;
+  }
+  const bool is_newest = ended_build_ == newest_build_;
+  const bool had_late_values = std::ranges::any_of(
+      late_values_, [&](const auto& late) { return late.second.first > ended_build_; });
+  if (is_newest) late_values_.clear();
+  const auto catalog = build_status_ == HEDDLE_OK ? build->catalog : nullptr;
+  janitor_.retire(std::move(build), catalog);
+  if (is_newest && (std::exchange(retry_, false) || (had_late_values && failed_in_planning_)) &&
+      !lost_)
+    start_build(new_ticket(), true);
+}
+
+// On success, `build` is left holding the instance that ran before.
+uint32_t Engine::install(Build& build) {
+  uint32_t levels =
+      plan_ ? levels_between(*plan_, running_ ? &running_->values() : nullptr, *build.plan)
+            : plan::cold;
+  if (build.instance) {
+    Instance& next = *build.instance;
+    inputs_.lend_to(next, build.inputs);
+    for (const auto& [key, late] : late_values_) {
+      if (late.first < build.ticket) continue;
+      const uint32_t parameter = next.hot_parameter(key, late.second);
+      if (parameter != plan::none) next.set_parameter(parameter, late.second);
+      retry_ |= parameter == plan::none;
+    }
+    const auto renames = static_cast<ptrdiff_t>(build.renames - renames_applied_);
+    auto renamed = std::make_shared<States>(states_);
+    std::for_each(renames_.begin(), renames_.begin() + renames,
+                  [&](const auto& each) { renamed->rename(each.first, each.second); });
+    States lent = renamed->lend_to(next, *device_, build.diagnostics);
+    next.set_time(next_frame_, static_cast<double>(next_frame_) / options_.frames_per_second,
+                  1 / options_.frames_per_second);
+    if (running_ && (levels & plan::cold) == 0) levels |= next.levels_of_moved_inputs(*running_);
+    if (!next.has_graph() && ((levels & plan::cold) != 0 || !next.take_graph(*running_)))
+      next.instantiate();
+    if (!running_ || running_->has_graph())
+      levels = (levels & plan::cold) != 0 ? plan::cold : levels | plan::cold;
+
+    // Nothing fails from here on.
+    if (running_ && status_words_.poll(*running_, frames_.launched(), frames_.completed()))
+      events_ |= diagnostics_changed;
+    states_ = std::move(lent);
+    build.retired = std::move(renamed);
+    renames_.erase(renames_.begin(), renames_.begin() + renames);
+    renames_applied_ = build.renames;
+    running_.swap(build.instance);
+    const auto is_quick = [](const device::BoundStep& step) {
+      return step.function && step.function->is_quick;
+    };
+    quick_since_ = std::ranges::any_of(running_->program().steps, is_quick)
+                       ? std::optional(UINT64_MAX)
+                       : std::nullopt;
+  }
+  if (build.ticket == newest_build_) inputs_.drop_absent(editor_.patch());
+  plan_ = build.plan;
+  events_ |= plan_changed;
+  return levels;
+}
+
+void Engine::take_optimised_code() {
+  const uint64_t version = functions_->version();
+  quick_since_.reset();
+  auto replaced = std::make_shared<std::vector<device::FunctionPtr>>();
+  for (uint32_t index = 0; index < plan_->steps.size(); ++index) {
+    const device::FunctionPtr current = running_->program().steps[index].function;
+    if (!current || !current->is_quick) continue;
+    const bool improving = functions_->is_improving(plan_->steps[index].code);
+    device::FunctionPtr best = functions_->find(plan_->steps[index].code);
+    if (best && !best->is_quick) {
+      replaced->push_back(current);
+      running_->set_function(index, std::move(best));
+    } else if (improving) {
+      quick_since_ = version;
+    }
+  }
+  if (replaced->empty()) return;
+  flush();
+  janitor_.retire(std::move(replaced));
+}
+
+const Engine::Outcome& Engine::outcome(uint64_t ticket) {
+  take_finished();
+  const Outcome& found = outcomes_[ticket % outcomes_.size()];
+  if (ticket == 0 || found.ticket != ticket)
+    throw Error("this ticket was never given out, or is too old", HEDDLE_INVALID_ARGUMENT);
+  return found;
+}
+
+Engine::Outcome Engine::wait_for(uint64_t ticket, Lock& lock) {
+  // Another thread's commits may push the ticket out of the ring meanwhile.
+  Outcome result = outcome(ticket);
+  while (true) {
+    const uint64_t seen = signal_.count();
+    take_finished();
+    if (const Outcome& now = outcomes_[ticket % outcomes_.size()]; now.ticket == ticket) {
+      result = now;
+    } else if (result.status == HEDDLE_BUSY && ended_build_ >= result.build) {
+      result.status = build_status_;
+    }
+    if (result.status == HEDDLE_OK && quick_since_ && !lost_) take_optimised_code();
+    if (result.status != HEDDLE_BUSY && (result.status != HEDDLE_OK || !quick_since_ || lost_))
+      return result;
+    builds_->note_waiting();
+    lock.unlock();
+    signal_.wait(seen);
+    lock.lock();
+  }
+}
+
+std::string Engine::why_failed() const {
+  return build_diagnostics_.error_count() > 0 ? build_diagnostics_.error_text()
+                                              : "this commit failed, and a later one has mended it";
+}
+
+}  // namespace heddle

@@ -1,0 +1,103 @@
+#include "jit/compiler.hpp"
+
+#include <charconv>
+
+#include "jit/source.hpp"
+
+namespace heddle::jit {
+namespace {
+
+struct Message {
+  std::string_view file;
+  Position position;
+  std::string_view text;
+};
+
+uint32_t take_number(std::string_view& text) {
+  uint32_t number = 0;
+  text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), number).ptr -
+                     text.data());
+  return number;
+}
+
+// NVRTC writes `file(3): error: text`, and the host's compilers `file:3:7: error: text`.
+std::optional<Message> parse_error(std::string_view line) {
+  const size_t mark = std::min(
+      {line.find(": error"), line.find(": catastrophic error"), line.find(": fatal error")});
+  if (mark == std::string_view::npos) return std::nullopt;
+  const size_t text = line.find(": ", mark + 2);
+  const std::string_view place = line.substr(0, mark);
+  const size_t end =
+      std::min(place.ends_with(')') ? place.rfind('(') : place.find(':'), place.size());
+  std::string_view numbers = place.substr(std::min(end + 1, place.size()));
+  return Message{place.substr(0, end),
+                 {take_number(numbers)},
+                 text != std::string_view::npos ? line.substr(text + 2) : line};
+}
+
+// Source that is not from a file is the block's "code" setting, if it has one.
+Place place_in(const BlockSite& site, const std::string& file, Position position) {
+  const bool has_code = file.empty() && site.json["set"]["code"];
+  if (file.empty() && !has_code) return site.place();
+  return site.place_of({sizeof(heddle_message), HEDDLE_ERROR, "", has_code ? "code" : "",
+                        file.c_str(), position.line});
+}
+
+Place place_of(Message message, const plan::Plan& plan, const plan::Step& step) {
+  const plan::Code& code = *step.code;
+  if (code.kind != plan::Code::Kind::Map) {
+    if (const auto* header = find_named(code.headers, message.file))
+      return place_in(plan.site(step), header->file.empty() ? header->name : header->file,
+                      message.position);
+    return place_in(plan.site(step),
+                    message.file == "kernel.cu" ? code.file : std::string(message.file),
+                    message.position);
+  }
+  const bool in_declarations = message.file.starts_with("declarations");
+  if (!in_declarations && !message.file.starts_with("body")) return plan.site(step).place();
+  message.file.remove_prefix(in_declarations ? 12 : 4);
+  const size_t function =
+      std::min<size_t>(take_number(message.file), step.function_blocks.size() - 1);
+  const BlockSite& site = plan.site(step.function_blocks[function]);
+  return in_declarations ? place_in(site, code.map.functions[function].file, message.position)
+                         : site.place();
+}
+
+}  // namespace
+
+void CompileError::report(const plan::Plan& plan, const plan::Step& step,
+                          Diagnostics& diagnostics) const {
+  constexpr size_t most = 10;
+  size_t found = 0;
+  const std::string_view log = what();
+  for (size_t start = 0; start < log.size() && found < most;) {
+    const std::string_view line = log.substr(start, log.find('\n', start) - start);
+    start += line.size() + 1;
+    if (const auto message = parse_error(line)) {
+      diagnostics.error(place_of(*message, plan, step),
+                        "the code does not compile: " + std::string(message->text));
+      ++found;
+    }
+  }
+  if (found == 0)
+    diagnostics.error(plan.site(step).place(),
+                      "the code does not compile: " + std::string(log.substr(0, 2000)));
+}
+
+Binary Compiler::compile(const plan::Code& code, bool quick, const ShouldStop& stop) const {
+  const std::string source = code.kind == plan::Code::Kind::Map ? map_source(code.map) : code.text;
+  std::string key = identity(code) + '\0' + code.entry + '\0' + source;
+  for (const plan::Code::Header& header : code.headers)
+    key += '\0' + header.name + '\0' + header.text;
+  if (const auto entry = cache_->find(key)) {
+    const size_t end = entry->find('\0');
+    return {entry->substr(end + 1), entry->substr(0, end), false, true};
+  }
+  // A block's own kernel may use features that the quick mode gets wrong or leaves out.
+  Binary binary =
+      run(code, source, quick && has_quick_mode() && code.kind == plan::Code::Kind::Map, stop);
+  if (!binary.is_quick) cache_->store(key, binary.entry + '\0' + binary.image);
+  return binary;
+}
+
+}  // namespace heddle::jit

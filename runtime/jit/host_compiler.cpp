@@ -1,0 +1,74 @@
+#include "core/limits.hpp"
+#include "core/platform.hpp"
+#include "jit/compiler.hpp"
+#include "jit/source.hpp"
+
+namespace heddle::jit {
+namespace {
+
+class Folder {
+ public:
+  explicit Folder(const fs::path& parent) : path_(parent / unique_name()) {
+    fs::create_directories(path_);
+  }
+  Folder(const Folder&) = delete;
+  ~Folder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+  fs::path operator/(const char* name) const { return path_ / name; }
+
+ private:
+  fs::path path_;
+};
+
+class HostCompiler final : public Compiler {
+ public:
+  explicit HostCompiler(std::shared_ptr<DiskCache> disk) : Compiler(std::move(disk)) {
+    const std::string chosen = platform::environment("HEDDLE_CXX");
+    command_ = {chosen.empty() ? "c++" : chosen};
+    const Folder folder(cache().scratch());
+    try {
+      platform::run_program({command_[0], "--version"}, folder / "log", [] { return false; });
+    } catch (const Error& error) {
+      throw Error(std::string("the cpu device needs a C++ compiler (") + error.what() +
+                      "). Install g++ or clang++, or name one in HEDDLE_CXX",
+                  HEDDLE_NO_DEVICE);
+    }
+    identity_ = read_whole_file(folder / "log", limits::text_file_bytes);
+    command_.insert(command_.end(),
+                    {"-std=c++17", "-O2", "-shared", "-pipe", "-w", "-ffp-contract=off", "-fwrapv",
+                     "-fno-strict-aliasing", "-fno-math-errno", "-fno-exceptions",
+                     "-fno-threadsafe-statics", "-fvisibility-inlines-hidden"});
+    if (!platform::is_windows) command_.insert(command_.end(), {"-fPIC", "-nostdlib"});
+    for (const std::string& word : command_) identity_ += " " + word;
+  }
+
+ private:
+  std::string identity(const plan::Code&) const override { return identity_; }
+
+  Binary run(const plan::Code&, const std::string& source, bool,
+             const ShouldStop& stop) const override {
+    const Folder folder(cache().scratch());
+    replace_file(folder / "map.cpp", {source});
+    std::vector<std::string> command = command_;
+    command.insert(command.end(), {to_utf8(folder / "map.cpp"), "-o", to_utf8(folder / "map.out")});
+    if (!platform::is_windows) command.insert(command.end(), {"-lm", "-lc", "-lgcc"});
+    const std::optional<int> status = platform::run_program(command, folder / "log", stop);
+    if (!status) throw Error("the compile was stopped");
+    if (*status != 0)
+      throw CompileError(read_whole_file(folder / "log", limits::kernel_file_bytes));
+    return {read_whole_file(folder / "map.out", limits::kernel_file_bytes), map_entry};
+  }
+
+  std::vector<std::string> command_;
+  std::string identity_;
+};
+
+}  // namespace
+
+std::shared_ptr<Compiler> make_host_compiler(std::shared_ptr<DiskCache> cache) {
+  return std::make_shared<HostCompiler>(std::move(cache));
+}
+
+}  // namespace heddle::jit

@@ -1,0 +1,183 @@
+#include <nvrtc.h>
+
+#include "core/cuda_library.hpp"
+#include "core/platform.hpp"
+#include "jit/compiler.hpp"
+#include "jit/source.hpp"
+
+namespace heddle::jit {
+namespace {
+
+#define HEDDLE_NVRTC_FUNCTION(name) decltype(&::name) name = find<decltype(&::name)>(#name)
+
+class Nvrtc {
+  static SharedLibrary open() {
+    try {
+      return open_cuda_library(platform::is_windows ? "nvrtc64_130_0.dll" : "libnvrtc.so.13");
+    } catch (const Error& error) {
+      throw Error(std::string("NVRTC is missing (") + error.what() +
+                      "). Install CUDA Toolkit 13, or set CUDA_HOME to where it is",
+                  HEDDLE_NO_DEVICE);
+    }
+  }
+  template <class Function>
+  Function find(const char* name) const {
+    if (void* address = library_.symbol(name)) return reinterpret_cast<Function>(address);
+    throw Error(std::string("NVRTC lacks ") + name + ". Install CUDA Toolkit 13", HEDDLE_NO_DEVICE);
+  }
+
+  SharedLibrary library_ = open();
+
+ public:
+  HEDDLE_NVRTC_FUNCTION(nvrtcVersion);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetErrorString);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetNumSupportedArchs);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetSupportedArchs);
+  HEDDLE_NVRTC_FUNCTION(nvrtcCreateProgram);
+  HEDDLE_NVRTC_FUNCTION(nvrtcDestroyProgram);
+  HEDDLE_NVRTC_FUNCTION(nvrtcAddNameExpression);
+  HEDDLE_NVRTC_FUNCTION(nvrtcSetFlowCallback);
+  HEDDLE_NVRTC_FUNCTION(nvrtcCompileProgram);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetProgramLogSize);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetProgramLog);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetLoweredName);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetCUBINSize);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetCUBIN);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetPTXSize);
+  HEDDLE_NVRTC_FUNCTION(nvrtcGetPTX);
+
+  void check(nvrtcResult result) const {
+    if (result != NVRTC_SUCCESS)
+      throw Error(std::string("NVRTC failed: ") + nvrtcGetErrorString(result));
+  }
+
+  std::string version() const {
+    int major = 0;
+    int minor = 0;
+    check(nvrtcVersion(&major, &minor));
+    return std::to_string(major) + "." + std::to_string(minor);
+  }
+
+  // The newest that NVRTC knows and the card can run.
+  int architecture_for(int capability) const {
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> known(count);
+    check(nvrtcGetSupportedArchs(known.data()));
+    int best = 0;
+    for (const int each : known) best = each <= capability ? std::max(best, each) : best;
+    return best;
+  }
+
+  template <class Size, class Get>
+  std::string fetch(nvrtcProgram program, Size get_size, Get get) const {
+    size_t size = 0;
+    check(get_size(program, &size));
+    std::string bytes(size, '\0');
+    check(get(program, bytes.data()));
+    return bytes;
+  }
+};
+
+class NvrtcCompiler final : public Compiler {
+ public:
+  NvrtcCompiler(std::shared_ptr<DiskCache> cache, int capability, bool no_graph)
+      : Compiler(std::move(cache)),
+        architecture_(nvrtc_.architecture_for(capability)),
+        exact_(architecture_ == capability),
+        no_graph_(no_graph) {}
+
+  void warm_up() const override {
+    run({.kind = plan::Code::Kind::Map},
+        "extern \"C\" __global__ void heddle_map(float* x) { *x = sinf(*x); }", true,
+        [] { return false; });
+  }
+
+ private:
+  std::vector<std::string> options(const plan::Code& code) const {
+    // A card newer than NVRTC gets PTX, which its driver finishes.
+    std::vector<std::string> list = {
+        (exact_ ? "-arch=sm_" : "-arch=compute_") + std::to_string(architecture_), "-w"};
+    list.emplace_back(code.fast_math ? "--use_fast_math" : "--fmad=false");
+    if (code.kind == plan::Code::Kind::Map) {
+      list.insert(list.end(), {"-std=c++17", "-minimal", "-default-device"});
+      if (no_graph_) list.emplace_back("-DHD_NO_GRAPH");
+    } else {
+      list.insert(list.end(), {"-std=c++20", "-default-device"});
+      for (const fs::path& folder : cuda_include_folders()) list.push_back("-I" + to_utf8(folder));
+    }
+    return list;
+  }
+
+  std::string identity(const plan::Code& code) const override {
+    std::string text = "nvrtc " + nvrtc_.version();
+    for (const std::string& option : options(code)) text += " " + option;
+    return text;
+  }
+
+  bool has_quick_mode() const override { return true; }
+
+  Binary run(const plan::Code& code, const std::string& source, bool quick,
+             const ShouldStop& stop) const override {
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const plan::Code::Header& header : code.headers) {
+      names.push_back(header.name.c_str());
+      texts.push_back(header.text.c_str());
+    }
+    nvrtcProgram program = nullptr;
+    nvrtc_.check(nvrtc_.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu",
+                                           static_cast<int>(names.size()), texts.data(),
+                                           names.data()));
+    const std::unique_ptr<nvrtcProgram, decltype(nvrtc_.nvrtcDestroyProgram)> owner(
+        &program, nvrtc_.nvrtcDestroyProgram);
+    const bool is_map = code.kind == plan::Code::Kind::Map;
+    if (!is_map) nvrtc_.check(nvrtc_.nvrtcAddNameExpression(program, code.entry.c_str()));
+    // Once it has said stop, NVRTC wants it to go on saying so.
+    struct Flow {
+      const ShouldStop& stop;
+      std::atomic<bool> stopped = false;
+    } flow{stop};
+    const auto ask = [](void* payload, void*) {
+      auto* self = static_cast<Flow*>(payload);
+      if (self->stop()) self->stopped = true;
+      return self->stopped ? 1 : 0;
+    };
+    nvrtc_.check(nvrtc_.nvrtcSetFlowCallback(program, ask, &flow));
+
+    std::vector<std::string> list = options(code);
+    if (quick) list.emplace_back("-Ofc=max");
+    std::vector<const char*> pointers(list.size());
+    std::ranges::transform(list, pointers.begin(),
+                           [](const std::string& option) { return option.c_str(); });
+    const nvrtcResult result =
+        nvrtc_.nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data());
+    if (result == NVRTC_ERROR_CANCELLED) throw Error("the compile was stopped");
+    if (result != NVRTC_SUCCESS) {
+      const std::string log =
+          nvrtc_.fetch(program, nvrtc_.nvrtcGetProgramLogSize, nvrtc_.nvrtcGetProgramLog);
+      throw CompileError(log.size() > 1 ? log : nvrtc_.nvrtcGetErrorString(result));
+    }
+    const char* entry = map_entry;
+    if (!is_map) nvrtc_.check(nvrtc_.nvrtcGetLoweredName(program, code.entry.c_str(), &entry));
+    return {exact_ ? nvrtc_.fetch(program, nvrtc_.nvrtcGetCUBINSize, nvrtc_.nvrtcGetCUBIN)
+                   : nvrtc_.fetch(program, nvrtc_.nvrtcGetPTXSize, nvrtc_.nvrtcGetPTX),
+            entry, quick};
+  }
+
+  Nvrtc nvrtc_;
+  int architecture_;
+  bool exact_;
+  bool no_graph_;
+};
+
+}  // namespace
+
+std::shared_ptr<Compiler> make_nvrtc_compiler(std::shared_ptr<DiskCache> cache, int capability,
+                                              bool no_graph) {
+  return std::make_shared<NvrtcCompiler>(std::move(cache), capability, no_graph);
+}
+
+std::string nvrtc_version() { return Nvrtc().version(); }
+
+}  // namespace heddle::jit

@@ -1,0 +1,1 @@
+heddle_layer(patch inputs.cpp literal.cpp patch.cpp USES core)

@@ -1,0 +1,143 @@
+// Adds values and nodes to a graph, for plugins and for the planner's own blocks alike.
+// Every function throws Error on what does not fit.
+#pragma once
+
+#include "plan/graph.hpp"
+
+namespace heddle::plan {
+
+struct MapSpec {
+  struct In {
+    std::string name;
+    Wire wire;
+    Access access = Access::Element;
+    uint32_t edge = 0;
+    uint32_t radius = 0;
+    std::string_view port;  // For messages.
+  };
+  struct Out {
+    std::string name = "out";
+    Type type;
+    uint32_t write = HEDDLE_WRITE_STORE;
+    uint32_t reduce = 0;
+    uint32_t axes = 0;
+    Wire target;  // Of a store: what it keeps when its guard is off.
+    Wire keep;
+  };
+
+  std::string body;
+  std::vector<In> inputs;
+  std::vector<Out> outputs;
+  Shape domain;
+  ValueId count = 0;
+  std::vector<ValueId> guard;
+  std::string name;
+  std::string declarations;
+  std::string file;
+  bool repeatable = true;
+};
+
+// An argument of a kernel, capture, copy or fill.
+struct WorkArgument {
+  uint32_t kind = HEDDLE_ARGUMENT_READ;
+  ValueId value = 0;
+  uint32_t alignment = 1;
+  uint64_t offset = 0;
+  Bytes bytes;
+  std::optional<uint64_t> field_offset;
+};
+
+// The input at fault is known.
+class PortError : public Error {
+ public:
+  PortError(std::string_view port, const std::string& text) : Error(text), port_(port) {}
+  const std::string& port() const { return port_; }
+
+ private:
+  std::string port_;
+};
+
+class Builder {
+ public:
+  // Whose nodes are being added.
+  struct Context {
+    BlockId block = no_block;
+    uint32_t call = 0;
+    ScopeId scope = 0;
+    std::string pass;  // Goes into the names of an unrolled loop's steps.
+    std::vector<ValueId> after;
+  };
+  struct Mark {
+    size_t values, nodes, states, status_words;
+    Diagnostics::Mark diagnostics;
+  };
+
+  Builder(Graph& graph, const Options& options) : graph_(graph), options_(options) {}
+
+  Graph& graph() const { return graph_; }
+  Context& context() { return context_; }
+  Layout layout(Wire wire) const { return graph_.layout(wire); }
+  Type type(Wire wire) const { return graph_.values[wire.data].type; }
+  Shape shape(Wire wire) const { return graph_.values[wire.data].shape; }
+
+  // For planning a part again, once the types that flow round it are known.
+  Mark mark() const;
+  void rewind(const Mark& mark);
+
+  ValueId add_value(Origin origin, const Layout& layout, uint32_t index = none);
+  // Makes the values of its definitions its own.
+  Node& add_node(Node node);
+
+  // Parameters with a key, and those that the engine supplies, exist once.
+  Wire parameter(Parameter parameter);
+  Wire number(int64_t value) { return parameter({.value = Scalar::of(value)}); }
+  Wire constant(Array array, bool weak = false);
+  // Gives the index of the part, whose `after` starts as its `before`.
+  size_t state(std::string name, const Layout& layout, uint32_t fresh = none);
+
+  Wire view(Wire wire, const Layout& layout, uint64_t offset);
+  // A weak value must fit; any other is cast.
+  Wire convert(Wire wire, Type type);
+  Wire strong(Wire wire) {
+    return wire.weak ? convert(wire, Promotable{type(wire), true}.strong()) : wire;
+  }
+  // Converted and broadcast. If `layout` is counted, so is the result.
+  Wire fit(Wire wire, const Layout& layout);
+  // With an address and, if it had none, contents.
+  ValueId in_memory(ValueId id, uint32_t alignment = 1);
+
+  ValueId rows(Wire wire) { return wire.count != 0 ? wire.count : number(shape(wire)[0]).data; }
+  ValueId smaller_count(ValueId a, ValueId b);
+  Wire with_count(Wire wire, Wire count, bool warn);
+  ValueId clamped_count(Wire count, int64_t capacity, bool warn);
+  void status(Wire word, heddle_severity severity, std::string text);
+  Wire status_word(heddle_severity severity, std::string text);
+
+  std::vector<Wire> map(MapSpec spec);
+  // A map of one element, whose body assigns `out`.
+  Wire scalar(std::string body, std::vector<MapSpec::In> inputs, Type type = types::i64);
+
+  // Gives, for each argument, the value that it names afterwards.
+  std::vector<ValueId> work(Step step, const std::vector<WorkArgument>& arguments);
+
+ private:
+  struct Scan {
+    Wire in_tile, tile_starts, total;
+  };
+
+  void settle_domain(MapSpec& spec);
+  Wire reduce(Wire wire, uint32_t how, uint32_t axes);
+  Wire append(Wire items, Wire keep, Wire onto);
+  Scan scan(ValueId keep, ValueId count);
+  void warn_when_full(Wire wanted, int64_t capacity);
+
+  Graph& graph_;
+  const Options& options_;
+  Context context_;
+  TextMap<uint32_t> parameter_keys_;
+  // By scope and the two values that they come from.
+  std::map<std::array<uint32_t, 3>, ValueId> smaller_counts_;
+  std::map<std::array<uint32_t, 3>, Scan> scans_;
+};
+
+}  // namespace heddle::plan

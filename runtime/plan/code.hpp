@@ -1,0 +1,146 @@
+// Everything that a compiler needs for one step, and nothing else: no extents, values or addresses.
+// Equal code is the same function, so a resize or a new value never compiles.
+#pragma once
+
+#include <heddle/plugin.h>
+
+#include <heddle/sdk/type.hpp>
+#include <memory>
+#include <vector>
+
+namespace heddle::plan {
+
+enum class Access : uint8_t {
+  Element,
+  Gather,
+  Stencil,
+  Pointer,  // To one element that is changed atomically: a status word, the loops' budget.
+  Buffer,   // Of a step that is not a map.
+  Tied,     // The contents that an output starts from.
+  ByValue
+};
+
+// Its parameters are its inputs, then its outputs.
+struct MapFunction {
+  struct Parameter {
+    std::string name;
+    Type type;
+    bool is_object = false;  // A reader, a writer or a pointer.
+
+    bool operator==(const Parameter&) const = default;
+  };
+
+  std::string declarations;
+  std::string body;
+  std::string file;
+  std::vector<Parameter> inputs;
+  std::vector<Parameter> outputs;
+
+  bool uses_position() const { return body.find("here") != std::string::npos; }
+  // In units of about one arithmetic block. Length is all that is known without a compiler.
+  uint32_t cost() const {
+    return static_cast<uint32_t>(1 + body.size() / 64 + declarations.size() / 128);
+  }
+  bool operator==(const MapFunction&) const = default;
+};
+
+constexpr uint32_t no_variable = UINT32_MAX;
+
+// Map functions fused into one kernel. Its one argument holds the domain, a field for each variable
+// that is not Local, a pointer for each result, and last what a reduction needs.
+struct MapCode {
+  enum class Drive : uint8_t { Single, Chunks, ReduceAll, ReduceAxes };
+  enum class Role : uint8_t {
+    Value,
+    Scalar,
+    Dense,
+    Broadcast,
+    Gather,
+    Stencil,
+    Pointer,
+    Writer,
+    Local
+  };
+
+  struct Variable {
+    Role role = Role::Local;
+    Type type;
+    uint8_t rank = 0;
+    uint8_t stretched = 0;  // Bit k: axis k has extent 1, and the domain's does not.
+    uint8_t edge = 0;
+    uint8_t radius = 0;  // Not zero if a stencil's neighbours are kept in registers.
+    uint32_t count = no_variable;
+
+    bool operator==(const Variable&) const = default;
+  };
+
+  struct Call {
+    uint32_t function = 0;
+    uint8_t rank = 0;  // At rank 0 it is the same for every element, and is made once.
+    uint8_t stretched = 0;
+    std::vector<uint32_t> variables;
+
+    bool operator==(const Call&) const = default;
+  };
+
+  struct Result {
+    uint32_t variable = 0;
+    bool reduced = false;
+    uint8_t reduce = 0;
+
+    bool operator==(const Result&) const = default;
+  };
+
+  Drive drive = Drive::Single;
+  uint8_t rank = 0;
+  uint8_t width = 1;     // Elements for each thread.
+  bool by_rows = false;  // Those never cross the end of a row.
+  bool wide = false;     // Indices need 64 bits.
+  uint32_t count = no_variable;
+  std::vector<uint32_t> guard;  // It does nothing unless one of these holds.
+  std::vector<MapFunction> functions;
+  std::vector<Variable> variables;
+  std::vector<Call> calls;
+  std::vector<Result> results;
+
+  bool operator==(const MapCode&) const = default;
+};
+
+// Threads in a block of any generated kernel.
+constexpr uint32_t map_block_size = 256;
+
+struct Code {
+  enum class Kind { Ptx = HEDDLE_CODE_PTX, Cubin, Cuda, Map };
+  struct Header {
+    std::string name;
+    std::string text;
+    std::string file;
+
+    bool operator==(const Header&) const = default;
+  };
+
+  uint64_t hash = 0;
+  Kind kind = Kind::Map;
+  MapCode map;
+  std::string text;
+  std::string entry;
+  std::string file;
+  std::vector<Header> headers;
+  bool fast_math = false;
+
+  // Sets the hash.
+  static std::shared_ptr<const Code> seal(Code code);
+  bool operator==(const Code&) const = default;
+};
+
+using CodePtr = std::shared_ptr<const Code>;
+
+// For containers that compare the code itself.
+struct SameCode {
+  size_t operator()(const CodePtr& code) const { return code->hash; }
+  bool operator()(const CodePtr& a, const CodePtr& b) const {
+    return a == b || (a && b && *a == *b);
+  }
+};
+
+}  // namespace heddle::plan

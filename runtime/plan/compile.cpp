@@ -1,0 +1,16 @@
+#include "plan/task.hpp"
+
+namespace heddle::plan {
+
+Plan compile(std::shared_ptr<const FlatPatch> patch, const Options& options) {
+  Graph graph = infer(std::move(patch), options);
+  prune(graph);
+  narrow(graph);
+  Sequence frame = fuse(graph, options);
+  schedule(frame, graph);
+  Plan plan = place_buffers(std::move(graph), frame, options);
+  order(plan);
+  return plan;
+}
+
+}  // namespace heddle::plan

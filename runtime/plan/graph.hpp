@@ -1,0 +1,182 @@
+// The planner's working form: values that are written once, and the nodes that make them.
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace heddle::plan {
+
+using ValueId = uint32_t;  // 0 is no value.
+using NodeId = uint32_t;
+using ScopeId = uint32_t;  // 0 is the frame; each body of a region has its own.
+
+enum class Origin : uint8_t {
+  Parameter,
+  Condition,  // The handle through which a map steers a region.
+  Constant,
+  Input,
+  Status,
+  Ticket,  // A counter of one step, which finds it zero and leaves it so.
+  Computed,
+  Undefined,  // A new buffer, before its first write.
+  Stored,     // What a state, or a loop's carried value, holds when its scope starts.
+  View
+};
+
+struct Value {
+  Origin origin = Origin::Undefined;
+  bool must_fit = false;  // A parameter, converted to this type.
+  Type type;
+  Shape shape;
+  uint32_t index = none;  // In the list for its origin; of a view, its root.
+  uint64_t offset = 0;    // Of a view.
+  ScopeId scope = 0;
+  uint32_t fold = none;  // The planned block that could work it out on the host.
+
+  uint64_t bytes() const { return Layout{type, shape}.bytes(); }
+  bool in_memory() const { return origin > Origin::Condition; }
+};
+
+// What a link carries.
+struct Wire {
+  ValueId data = 0;
+  ValueId count = 0;
+  bool weak = false;
+
+  explicit operator bool() const { return data != 0; }
+};
+
+struct Use {
+  ValueId value = 0;
+  Access access = Access::Element;
+  uint8_t edge = 0;
+  uint8_t radius = 0;
+  ValueId count = 0;  // Of what a reader reads.
+};
+
+struct Definition {
+  enum class Write : uint8_t { Store, Reduce, Scatter };
+
+  ValueId value = 0;
+  ValueId tied = 0;  // It starts as this value, in that one's memory if nothing else needs it.
+  Write write = Write::Store;
+  uint8_t reduce = 0;
+};
+
+// A kernel, capture, copy or fill, short of its addresses.
+struct Work {
+  // Fills `operands[operand]` from a use, or else from a definition.
+  struct Source {
+    uint32_t operand = 0;
+    bool is_definition = false;
+    uint32_t index = 0;
+    uint64_t offset = 0;
+  };
+
+  Step step;
+  std::vector<Source> sources;
+};
+
+// Its results, and a loop's starts, line up with the region's definitions.
+struct Body {
+  ScopeId scope = 0;
+  std::vector<ValueId> starts;
+  std::vector<ValueId> results;
+  ValueId control = 0;  // Made by the map that tells a loop whether to go on.
+};
+
+enum class NodeKind : uint8_t { Map, Work, Declare, Branch, Loop };
+
+struct Node {
+  NodeKind kind = NodeKind::Map;
+  bool live = false;
+  bool has_effect = false;  // It must run exactly once.
+  bool is_status = false;   // It runs if anything else of its block does.
+  bool is_cast = false;
+  bool repeatable = true;
+  uint8_t axes = 0;  // Those that it reduces: a run of bits.
+  BlockId block = no_block;
+  uint32_t call = 0;  // Tells apart the times that a block was planned.
+  ScopeId scope = 0;
+  std::string name;
+  std::vector<Use> uses;
+  std::vector<Definition> definitions;
+  std::vector<ValueId> after;
+
+  MapFunction function;
+  Shape domain;
+  ValueId count = 0;
+  std::vector<ValueId> guard;  // Sorted. If any, its results matter only while one of them holds.
+
+  std::shared_ptr<Work> work;
+
+  std::vector<Body> bodies;
+  uint32_t condition = none;  // A loop also owns the next one, for its second pass.
+};
+
+struct StatePart {
+  BlockId block = no_block;
+  std::string name;
+  bool counted = false;
+  uint32_t fresh = none;
+  ValueId before = 0;
+  ValueId after = 0;
+};
+
+struct Graph {
+  std::shared_ptr<const FlatPatch> patch;
+  std::vector<Value> values{1};
+  std::vector<Node> nodes;  // Each after those that it uses, and a region after its bodies.
+  std::vector<StatePart> states;
+  std::vector<StatusWord> status_words;
+  std::vector<std::shared_ptr<const Array>> constants;
+  std::vector<Parameter> parameters;
+  std::vector<Input> inputs;
+  std::vector<std::pair<std::string, Wire>> outputs;
+  std::vector<BlockFacts> blocks;
+  std::vector<bool> live;  // For each value, once pruned.
+  ScopeId scopes = 1;
+  uint32_t conditions = 0;
+  Diagnostics diagnostics;
+
+  ValueId root(ValueId id) const {
+    return values[id].origin == Origin::View ? values[id].index : id;
+  }
+  // The root, if this is all of it under another layout; otherwise no value.
+  ValueId whole(ValueId id) const {
+    return values[id].bytes() == values[root(id)].bytes() ? root(id) : 0;
+  }
+  NodeId producer(ValueId id) const {
+    const Value& value = values[root(id)];
+    return value.origin == Origin::Computed ? value.index : none;
+  }
+  Layout layout(Wire wire) const {
+    return {values[wire.data].type, values[wire.data].shape, wire.count != 0};
+  }
+};
+
+// Calls `visit(value, access)` for all that the node itself reads. A count or a guard is read as an
+// element.
+template <class Visit>
+void for_each_read(const Node& node, Visit visit, bool with_domain = true) {
+  for (const Use& use : node.uses) {
+    visit(use.value, use.access);
+    if (use.count != 0) visit(use.count, Access::Element);
+  }
+  for (const Definition& definition : node.definitions) {
+    if (definition.tied != 0) visit(definition.tied, Access::Tied);
+  }
+  if (!with_domain) return;
+  if (node.count != 0) visit(node.count, Access::Element);
+  for (const ValueId flag : node.guard) visit(flag, Access::Element);
+}
+
+// Plans every block. Throws PlacedError.
+Graph infer(std::shared_ptr<const FlatPatch> patch, const Options& options);
+
+// Marks what the outputs depend on, and drops the carried values that they do not.
+void prune(Graph& graph);
+
+// A map does no more than its readers need: it takes over their count, and their guards.
+void narrow(Graph& graph);
+
+}  // namespace heddle::plan

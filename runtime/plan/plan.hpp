@@ -1,0 +1,245 @@
+// A patch compiled: steps, their order, and where each buffer lives. Plain data, no CUDA types.
+#pragma once
+
+#include "plan/code.hpp"
+#include "plan/flat.hpp"
+
+namespace heddle::plan {
+
+constexpr uint32_t none = UINT32_MAX;
+
+// One element that the host holds. Changing it only rewrites the steps that it feeds.
+struct Parameter {
+  enum class Source { Constant, Value, Frame, Seconds, Delta, Fresh, InputCount };
+
+  Source source = Source::Constant;
+  Scalar value;
+  std::string key;           // Of a Value: "decay" or "faded.b".
+  bool shapes_plan = false;  // It was read while planning, so a change needs a new plan.
+  bool is_knob = false;
+};
+
+struct Buffer {
+  enum class Kind {
+    Temporary,
+    Input,
+    Constant,
+    State,
+    Tickets,  // Zero at first; the steps leave it so.
+    Status    // Host memory that the device can write.
+  };
+
+  Kind kind = Kind::Temporary;
+  uint64_t bytes = 0;
+  BlockId block = no_block;  // The first to use it.
+  std::shared_ptr<const Array> contents;
+};
+
+struct Location {
+  uint32_t buffer = none;
+  uint64_t offset = 0;
+
+  bool operator==(const Location&) const = default;
+};
+
+// A part of a step's arguments that is filled in when the plan runs.
+struct Binding {
+  enum class Kind : uint8_t { Address, Parameter, Condition };
+
+  Kind kind = Kind::Address;
+  bool must_fit = false;
+  Type type;
+  uint32_t at = 0;
+  uint32_t index = 0;
+  uint64_t offset = 0;
+
+  bool operator==(const Binding&) const = default;
+};
+
+// One argument of a kernel or capture step, as its callbacks see it.
+struct Operand {
+  enum class Kind : uint8_t { Buffer, Value, Bytes };
+
+  Kind kind = Kind::Bytes;
+  bool is_field = false;
+  uint32_t at = 0;
+  uint32_t size = 0;  // In the arguments: of a buffer, its pointer's.
+  Layout layout;
+
+  bool operator==(const Operand&) const = default;
+};
+
+struct Launch {
+  using Axes = std::array<uint64_t, 3>;
+
+  Axes threads{};  // If `grid` is all zero.
+  Axes grid{};
+  Axes block{};
+  Axes cluster{};
+  uint32_t shared_bytes = 0;
+  bool cooperative = false;
+  bool strides = false;      // The kernel loops, so the device may choose a smaller grid.
+  bool seldom_full = false;  // It is counted or guarded, so idle blocks should be few.
+
+  bool operator==(const Launch&) const = default;
+};
+
+struct Callbacks {
+  std::shared_ptr<const LoadedPlugin> plugin;
+  Bytes config;
+  heddle_call_fn prepare = nullptr;
+  heddle_call_fn record = nullptr;
+  void (*release)(void*) = nullptr;
+  heddle_call_fn reference = nullptr;
+
+  bool operator==(const Callbacks&) const = default;
+};
+
+// In bytes. The arguments of a copy or a fill are its target's address, then its source's.
+struct Transfer {
+  struct Pitches {
+    uint64_t row = 0;
+    uint64_t slice = 0;
+
+    bool operator==(const Pitches&) const = default;
+  };
+
+  static constexpr uint32_t source_at = 16;
+
+  uint64_t width = 0;
+  uint64_t height = 1;
+  uint64_t depth = 1;
+  Pitches source;
+  Pitches target;
+  uint32_t pattern = 0;
+  uint32_t pattern_size = 1;
+
+  bool operator==(const Transfer&) const = default;
+};
+
+enum class StepKind { Map, Kernel, Capture, Copy, Fill, Branch, Loop };
+using StepList = std::vector<uint32_t>;  // In an order in which they can run.
+
+struct Step {
+  StepKind kind = StepKind::Map;
+  std::string name;             // With the first block's path, it is the key.
+  std::vector<BlockId> blocks;  // All that it does the work of.
+  std::vector<uint32_t> after;  // Steps of the same list.
+  std::vector<uint32_t> reads;  // Buffers, with those of its bodies.
+  std::vector<uint32_t> writes;
+  bool repeatable = true;
+  bool is_second_pass = false;  // Repeats the steps before it, with their buffers swapped.
+  std::vector<uint32_t>
+      start_when;  // If any, it need run only while one of these parameters holds.
+
+  Bytes arguments;
+  std::vector<Binding> bindings;
+  std::vector<Operand> operands;
+  CodePtr code;
+  std::vector<BlockId> function_blocks;  // Who wrote each of a map's functions.
+  Shape domain;
+  Launch launch;
+  std::shared_ptr<const Callbacks> callbacks;
+  Transfer transfer;
+
+  // A branch runs the body that its condition numbers. A loop runs its body while that is not 0.
+  uint32_t condition = none;
+  std::vector<StepList> bodies;
+};
+
+// All that one block keeps between frames. It is kept, or starts afresh, as a whole.
+struct State {
+  struct Part {
+    std::string name;
+    Layout layout;
+    uint32_t buffer = none;   // None if nothing uses it.
+    uint32_t partner = none;  // If there is one, a frame writes it, and the two then trade places.
+  };
+
+  BlockId block = no_block;
+  uint32_t fresh = none;  // A parameter: true on the first frame.
+  std::vector<Part> parts;
+};
+
+struct Input {
+  BlockId block = no_block;
+  Layout layout;
+  uint32_t buffer = none;  // None if nothing uses it.
+  uint32_t count = none;   // A parameter.
+};
+
+struct Output {
+  std::string name;
+  Layout layout;
+  Location data;
+  Location count;
+};
+
+// Shown on a block while its word, one i64 in the status buffer, is not zero.
+struct StatusWord {
+  BlockId block = no_block;
+  heddle_severity severity = HEDDLE_WARNING;
+  std::string text;
+
+  bool operator==(const StatusWord&) const = default;
+};
+
+struct BlockFacts {
+  bool used = false;
+  std::vector<std::pair<std::string, Layout>> outputs;
+};
+
+struct Plan {
+  std::shared_ptr<const FlatPatch> patch;
+  std::vector<BlockFacts> blocks;
+  std::vector<Parameter> parameters;
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  StepList root;
+  uint32_t conditions = 0;
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  std::vector<State> states;
+  std::vector<StatusWord> status_words;
+  uint32_t status_buffer = none;
+  Diagnostics notes;
+
+  const BlockSite& site(BlockId block) const {
+    return block == no_block ? patch->root.site : patch->blocks[block].site;
+  }
+  const BlockSite& site(const Step& step) const {
+    return site(step.blocks.empty() ? no_block : step.blocks[0]);
+  }
+  std::string key(const Step& step) const { return site(step).path + ":" + step.name; }
+};
+
+struct BoundInput {
+  Layout layout;
+  bool aligned = true;  // To 16 bytes.
+
+  bool operator==(const BoundInput&) const = default;
+};
+
+struct Options {
+  bool fuse = true;
+  bool reuse = true;
+  uint64_t pass_budget = 1'000'000;
+  TextMap<BoundInput> inputs;
+  TextMap<Scalar> values;  // Knobs and literals that have changed since the patch was written.
+};
+
+// Throws PlacedError, with all that is wrong.
+Plan compile(std::shared_ptr<const FlatPatch> patch, const Options& options);
+
+// Whether a graph made for one can be updated to run the other.
+bool same_structure(const Plan& a, const Plan& b);
+
+// The host API's level bits for the way from one plan to the next.
+constexpr uint32_t hot = 1, warm = 2, recapture = 4, code = 8, cold = 16;
+// `values` are those of the first plan's parameters now, if they may have changed.
+uint32_t levels_between(const Plan& before, const std::vector<Scalar>* values, const Plan& after);
+
+Json to_json(const Plan& plan);
+Json to_json(const Layout& layout, Json fields);
+
+}  // namespace heddle::plan

@@ -1,0 +1,115 @@
+// A plan as JSON. docs/reports.md gives the fields.
+#include "plan/plan.hpp"
+
+namespace heddle::plan {
+namespace {
+
+Json steps_to_json(const Plan& plan, const StepList& list) {
+  return Json::array_of(list, [&](uint32_t index) {
+    constexpr std::array kinds = {"map", "kernel", "capture", "copy", "fill", "branch", "loop"};
+    const Step& step = plan.steps[index];
+    const auto body = [&](const StepList& steps) { return steps_to_json(plan, steps); };
+    return Json::object(
+        {{"id", index},
+         {"key", plan.key(step)},
+         {"kind", kinds.at(static_cast<size_t>(step.kind))},
+         {"blocks",
+          Json::array_of(step.blocks, [&](BlockId block) { return plan.site(block).path; })},
+         {"after", Json::array_of(step.after)},
+         {"reads", Json::array_of(step.reads)},
+         {"writes", Json::array_of(step.writes)},
+         {"repeatable", step.repeatable},
+         {"start_only", !step.start_when.empty()},
+         {"second_pass", step.is_second_pass},
+         {"shape", step.kind == StepKind::Map ? Json::array_of(step.domain) : Json()},
+         {"bodies", step.bodies.empty() ? Json() : Json::array_of(step.bodies, body)}});
+  });
+}
+
+// Through the ports of groups, to the block that makes the value.
+Json link_to_json(const FlatPatch& patch, const FlatPort& port) {
+  Json json = Json::object({{"port", port.name}});
+  const FlatPort* last = &port;
+  while (last->json.is_string() && patch.blocks[last->links[0].block].kind == BlockKind::Forward) {
+    const FlatBlock& forward = patch.blocks[last->links[0].block];
+    if (forward.ports.empty()) return json;
+    last = forward.ports.data();
+  }
+  if (!last->json.is_string()) return json;
+  const FlatBlock& source = patch.blocks[last->links[0].block];
+  json.set("block", source.site.path);
+  const std::string& output = last->links[0].output;
+  json.set("output", source.kind == BlockKind::Given ? source.name
+                     : output.empty()                ? "out"
+                                                     : output);
+  return json;
+}
+
+Json blocks_to_json(const Plan& plan) {
+  Json list = Json::array();
+  const FlatPatch& patch = *plan.patch;
+  for (BlockId id = 0; id < patch.blocks.size(); ++id) {
+    const FlatBlock& block = patch.blocks[id];
+    if (!block.is_written()) continue;
+    Json inputs = Json::array();
+    for (size_t i = 0; i < block.ports.size(); ++i) {
+      inputs.push(link_to_json(patch, block.kind == BlockKind::Group
+                                          ? patch.blocks[id + 1 + i].ports[0]
+                                          : block.ports[i]));
+    }
+    Json outputs = Json::array();
+    for (const auto& [name, layout] : plan.blocks[id].outputs)
+      outputs.push(to_json(layout, Json::object({{"port", name}})));
+    for (const auto& [name, forward] : block.forwards) {
+      outputs.push(to_json(plan.blocks[forward].outputs[0].second, Json::object({{"port", name}})));
+    }
+    const auto facts = plan.blocks.begin();
+    const bool used = std::any_of(facts + id, facts + std::max(id + 1, block.end),
+                                  [](const BlockFacts& each) { return each.used; });
+    list.push(Json::object({{"path", block.site.path},
+                            {"type", block.site.json["type"].text()},
+                            {"used", used},
+                            {"inputs", inputs},
+                            {"outputs", outputs}}));
+  }
+  return list;
+}
+
+}  // namespace
+
+Json to_json(const Layout& layout, Json fields) {
+  fields.set("type", layout.type.name());
+  fields.set("shape", Json::array_of(layout.shape));
+  fields.set("counted", layout.counted);
+  return fields;
+}
+
+Json to_json(const Plan& plan) {
+  const auto launches = std::ranges::count_if(plan.steps, [](const Step& step) {
+    return step.kind <= StepKind::Capture && step.start_when.empty() && !step.is_second_pass;
+  });
+  uint64_t bytes = 0;
+  for (const Buffer& buffer : plan.buffers)
+    bytes += buffer.kind == Buffer::Kind::Status ? 0 : buffer.bytes;
+  const auto input = [&](const Input& each) {
+    return to_json(each.layout, Json::object({{"name", plan.site(each.block).path}}));
+  };
+  const auto output = [](const Output& each) {
+    return to_json(each.layout, Json::object({{"name", each.name}}));
+  };
+  const auto buffer = [&](const Buffer& each) {
+    constexpr std::array kinds = {"temporary", "input", "constant", "state", "tickets", "status"};
+    return Json::object({{"kind", kinds.at(static_cast<size_t>(each.kind))},
+                         {"name", plan.site(each.block).path},
+                         {"bytes", each.bytes}});
+  };
+  return Json::object({{"launches", launches},
+                       {"bytes", bytes},
+                       {"steps", steps_to_json(plan, plan.root)},
+                       {"inputs", Json::array_of(plan.inputs, input)},
+                       {"outputs", Json::array_of(plan.outputs, output)},
+                       {"blocks", blocks_to_json(plan)},
+                       {"buffers", Json::array_of(plan.buffers, buffer)}});
+}
+
+}  // namespace heddle::plan

@@ -1,0 +1,83 @@
+// What a gather or a stencil input is. No index reads outside the buffer. Follows element.h.
+
+namespace hd {
+
+enum class Edge { Clamp, Wrap, Zero };
+
+namespace detail {
+
+// Out of line: it is long, and a stencil has dozens of reads that almost never need it.
+#ifdef __CUDA_ARCH__
+__device__ __noinline__
+#endif
+    inline i64
+    wrap_far(i64 index, i64 extent) {
+  return index % extent + (index % extent < 0 ? extent : 0);
+}
+
+// An index inside 0 to extent - 1. `inside` is cleared if the result should be zero instead.
+template <Edge Rule, class Index>
+HD_FN Index resolve(i64 index, Index extent, bool& inside) {
+  if (u64(index) < u64(extent)) return Index(index);
+  if (Rule == Edge::Zero || extent == 0) {
+    inside = false;
+    return 0;
+  }
+  if (Rule == Edge::Clamp) return index < 0 ? 0 : extent - 1;
+  const i64 once = index < 0 ? index + extent : index - extent;
+  return Index(u64(once) < u64(extent) ? once : wrap_far(index, extent));
+}
+
+HD_FN i64 offset(i64 index, i64 by) { return i64(u64(index) + u64(by)); }
+
+}  // namespace detail
+
+template <class T, int Rank, Edge Rule, class Index>
+struct Reader : Extents<Rank, Index> {
+  const T* data_;
+  Index leading_;  // Which image or volume get() reads, when there are more than three axes.
+
+  HD_FN T operator[](i64 index) const {
+    bool inside = true;
+    const Index place = detail::resolve<Rule>(index, Index(this->size()), inside);
+    return inside ? data_[place] : T{};
+  }
+
+  HD_FN T get(i64 x, i64 y = 0, i64 z = 0) const {
+    const auto width = Index(this->width());
+    const auto height = Index(this->height());
+    const auto depth = Index(this->depth());
+    bool inside = Rank <= 3 || this->size() > 0;
+    Index place = leading_ * depth + detail::resolve<Rule>(z, depth, inside);
+    place = place * height + detail::resolve<Rule>(y, height, inside);
+    place = place * width + detail::resolve<Rule>(x, width, inside);
+    return inside ? data_[place] : T{};
+  }
+
+  // Bilinear. The coordinates run from 0 to 1, with pixel centres half a pixel inside.
+  HD_FN auto sample(f32x2 uv, i64 z = 0) const {
+    using S = Choose<is_integer<ScalarOf<T>> || is_same<ScalarOf<T>, bool>, f32, ScalarOf<T>>;
+    using Result = Like<S, T>;
+    const f32 x = uv.x * f32(Index(this->width())) - 0.5F;
+    const f32 y = Rank > 1 ? uv.y * f32(Index(this->height())) - 0.5F : 0;
+    const i64 left = cast<i32>(floor(x));
+    const i64 top = cast<i32>(floor(y));
+    const auto row = [&](i64 line) {
+      const auto first = cast<Result>(get(left, line, z));
+      return first + (cast<Result>(get(left + 1, line, z)) - first) * cast<S>(x - floor(x));
+    };
+    const Result upper = row(top);
+    return Rank > 1 ? Result(upper + (row(top + 1) - upper) * cast<S>(y - floor(y))) : upper;
+  }
+};
+
+template <class T, int Rank, Edge Rule, class Index>
+struct Stencil : Reader<T, Rank, Rule, Index> {
+  Index x_, y_, z_;
+
+  HD_FN T at(i64 dx, i64 dy = 0, i64 dz = 0) const {
+    return this->get(detail::offset(x_, dx), detail::offset(y_, dy), detail::offset(z_, dz));
+  }
+};
+
+}  // namespace hd

@@ -1,0 +1,94 @@
+// What a scatter output is. A write outside the buffer is dropped. Follows reader.h.
+
+namespace hd {
+
+namespace detail {
+
+// Replaces a scalar with change(old), as one step that no other thread can come between.
+template <class S, class Change>
+HD_FN void update(S* place, Change change) {
+#ifdef __CUDA_ARCH__
+  using Word = Choose<sizeof(S) == 8, u64, u32>;
+  using Bits = Choose<sizeof(S) == 1, u8, Choose<sizeof(S) == 2, u16, Word>>;
+  // A small scalar is changed within the word around it.
+  auto* word = reinterpret_cast<Word*>(u64(place) / sizeof(Word) * sizeof(Word));
+  const int shift = int(u64(place) % sizeof(Word)) * 8;
+  for (Word seen = *word;;) {
+    const Bits old = Bits(seen >> shift);
+    const Word wanted = seen ^ Word(Bits(old ^ bit_cast<Bits>(S(change(bit_cast<S>(old))))))
+                                   << shift;
+    const Word found = wanted == seen ? seen : atomicCAS(word, seen, wanted);
+    if (found == seen) return;
+    seen = found;
+  }
+#else
+  *place = change(*place);
+#endif
+}
+
+template <class S>
+HD_FN void add_to(S* place, S value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (is_same<S, c64>) {
+    atomicAdd(&place->re, value.re);
+    return void(atomicAdd(&place->im, value.im));
+  } else if constexpr (is_same<S, i64>) {
+    return void(atomicAdd(reinterpret_cast<u64*>(place), u64(value)));
+  } else if constexpr (sizeof(S) >= 4) {
+    return void(atomicAdd(place, value));
+  } else
+#endif
+    update(place, [=](S old) { return hd::add(old, value); });
+}
+
+}  // namespace detail
+
+template <class T, int Rank, class Index>
+struct Writer : Extents<Rank, Index> {
+  using S = ScalarOf<T>;
+  T* data_;
+
+  // Flat, or -1 outside.
+  HD_FN i64 index(i64 x, i64 y = 0, i64 z = 0) const {
+    const bool inside =
+        u64(x) < u64(this->width()) && u64(y) < u64(this->height()) && u64(z) < u64(this->depth());
+    return inside ? (z * this->height() + y) * this->width() + x : -1;
+  }
+
+  // If several elements set one place, any of them may win, lane by lane.
+  HD_FN void set(i64 index, T value) const {
+    if (u64(index) < u64(this->size())) data_[index] = value;
+  }
+  HD_FN void add(i64 index, T value) const {
+    each_lane(index, value, [](S* place, S part) { detail::add_to(place, part); });
+  }
+  HD_FN void min(i64 index, T value) const {
+    each_lane(index, value, [](S* place, S part) {
+      detail::update(place, [=](S old) { return hd::min(old, part); });
+    });
+  }
+  HD_FN void max(i64 index, T value) const {
+    each_lane(index, value, [](S* place, S part) {
+      detail::update(place, [=](S old) { return hd::max(old, part); });
+    });
+  }
+
+  // Sets the element that lies in `row` as `here` lies in its own.
+  HD_FN void put_row(i64 row, const Element<Rank, Index>& here, T value) const {
+    if (u64(row) >= u64(this->extent(0))) return;
+    auto place = Index(row);
+    for (int axis = 1; axis < Rank; ++axis)
+      place = place * this->extents_[axis] + here.coordinates_[axis];
+    data_[place] = value;
+  }
+
+ private:
+  template <class Write>
+  HD_FN void each_lane(i64 index, T value, Write write) const {
+    if (u64(index) >= u64(this->size())) return;
+    for (int k = 0; k < Traits<T>::lanes; ++k)
+      write(reinterpret_cast<S*>(data_ + index) + k, lane(value, k));
+  }
+};
+
+}  // namespace hd
