@@ -1,0 +1,193 @@
+"""The math blocks against NumPy."""
+
+from typing import Any
+
+import numpy as np
+import pytest
+import scipy.special
+from numpy.typing import NDArray
+
+from block_cases import EVERY_TYPE, FLOATS, INTEGERS, Cases, sample
+from heddle_command import Heddle, type_name
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+NUMPY_NAMES = {"sub": "subtract", "mul": "multiply", "div": "divide"}
+ANY_REAL = """add mul abs absolute minimum maximum fmin fmax floor ceil trunc square equal not_equal
+    less less_equal greater greater_equal isnan isinf isfinite signbit logical_and logical_or
+    logical_xor logical_not floor_divide remainder mod fmod"""
+NOT_BOOL = "sub negative sign conj conjugate"
+BITS = "bitwise_and bitwise_or bitwise_xor invert bitwise_not left_shift right_shift"
+EXACT_FLOAT = "div sqrt reciprocal copysign rint"
+ROUNDED_FLOAT = """power pow cbrt hypot exp exp2 expm1 log log2 log10 log1p logaddexp sin cos tan
+    arcsin arccos arctan arctan2 asin acos atan atan2 sinh cosh tanh arcsinh arccosh arctanh asinh
+    acosh atanh degrees radians"""
+COMPLEX = """add sub mul div power negative abs square reciprocal sqrt exp log sin cos conj equal
+    not_equal isnan isinf isfinite"""
+
+
+def operands(dtype: str) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Every pair of the type's awkward values, and then ordinary ones."""
+    awkward: list[Any] = [0, 1]
+    if dtype in INTEGERS:
+        limits = np.iinfo(dtype)
+        awkward += [2, 7, limits.bits, limits.max] + ([-1, -3, limits.min] if limits.min else [])
+    if dtype in FLOATS:
+        awkward += [-0.0, -1, 0.5, 2.5, -1.5, np.inf, -np.inf, np.nan]
+    a, b = np.meshgrid(np.array(awkward, dtype), np.array(awkward, dtype))
+    return np.append(a, sample(dtype, 37, 1)), np.append(b, sample(dtype, 37, 2))
+
+
+def expect_ufuncs(cases: Cases, names: str, a: Any, b: Any, ulps: float = 0) -> None:
+    for name in names.split():
+        function = getattr(np, NUMPY_NAMES.get(name, name))
+        inputs = {"x": a} if function.nin == 1 else {"a": a, "b": b}
+        cases.expect(f"math.{name}", inputs, function(*inputs.values()), ulps)
+
+
+@pytest.mark.parametrize("dtype", ["?", *INTEGERS, *FLOATS])
+def test_real_functions_match_numpy(heddle: Heddle, dtype: str) -> None:
+    a, b = operands(dtype)
+    cases = Cases(heddle)
+    expect_ufuncs(cases, ANY_REAL, a, b)
+    if dtype != "?":
+        expect_ufuncs(cases, NOT_BOOL, a, b)
+        cases.expect("math.round", {"x": a}, np.round(a))
+    if dtype in FLOATS:
+        expect_ufuncs(cases, EXACT_FLOAT, a, b)
+        expect_ufuncs(cases, ROUNDED_FLOAT, a, b, ulps=6)
+        cases.expect("math.erf", {"x": a}, scipy.special.erf(a).astype(dtype), 4)
+        cases.expect("math.rsqrt", {"x": a}, 1 / np.sqrt(a))
+    else:
+        expect_ufuncs(cases, BITS, a, b)
+        cases.expect("math.div", {"a": a, "b": b}, a.astype("f4") / b.astype("f4"))
+        cases.expect("math.sqrt", {"x": a}, np.sqrt(a.astype("f4")))
+    if dtype in INTEGERS:
+        cases.expect("math.power", {"a": a, "b": b & 63}, a ** (b & 63))
+    cases.expect("math.where", {"condition": a, "a": b, "b": a}, np.where(a, b, a))
+    cases.expect("math.clip", {"x": a, "min": b, "max": b[::-1]}, np.clip(a, b, b[::-1]))
+    cases.expect("math.clip", {"x": a, "min": b}, np.clip(a, b, None))
+    cases.expect("math.clip", {"x": a, "max": b}, np.clip(a, None, b))
+    cases.check()
+
+
+def test_complex_functions_match_numpy(heddle: Heddle) -> None:
+    a, b = sample("c8", 33, 1), sample("c8", 33, 2)
+    cases = Cases(heddle)
+    expect_ufuncs(cases, COMPLEX, a, b, ulps=32)
+    cases.expect("math.real", {"x": a}, a.real)
+    cases.expect("math.imag", {"x": a}, a.imag)
+    cases.expect("math.angle", {"x": a}, np.angle(a), 4)
+    cases.expect("math.complex", {"real": a.real, "imag": a.imag}, a)
+    cases.expect("math.mul", {"a": a, "b": 2}, a * 2)
+    cases.check()
+
+
+def saturated(values: NDArray[Any], dtype: str) -> NDArray[Any]:
+    if dtype not in INTEGERS:
+        return (values if dtype in ("?", "c8") else values.real).astype(dtype)
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    exact = [0 if v != v else int(min(max(v, low), high)) for v in values.real.tolist()]
+    return np.array(exact, dtype)
+
+
+def test_casts_saturate_between_every_pair_of_types(heddle: Heddle) -> None:
+    cases = Cases(heddle)
+    for source in EVERY_TYPE:
+        values = operands(source)[0][-41:].copy()
+        if source in FLOATS:
+            values[:8] = [np.nan, np.inf, -np.inf, 300.7, -300.7, 6e4, 3e9, -1e19]
+        for target in EVERY_TYPE:
+            name = type_name(np.dtype(target))
+            cases.expect("math.cast", {"x": values}, saturated(values, target), type=name)
+    cases.expect("math.cast", {"x": 300}, np.uint8(255), type="u8")
+    cases.expect("math.cast", {"x": -2.7}, np.int16([-2, -2, -2]), type="i16x3")
+    cases.expect("math.cast", {"x": 0.1}, np.float64(0.1), type="f64")
+    cases.check()
+
+
+def test_promotion_follows_numpy_but_keeps_integers_from_forcing_f64(heddle: Heddle) -> None:
+    byte, small, wide, single = (sample(dtype, 5) for dtype in ("u1", "i1", "i8", "f4"))
+    huge, near = np.uint64([0, 2**63, 2**63 - 1, 5, 2**53]), np.int64([-1, 2**63 - 1] * 2 + [1])
+    cases = Cases(heddle)
+    cases.expect("math.add", {"a": byte, "b": small}, byte + small)
+    cases.expect("math.add", {"a": byte, "b": 200}, byte + 200)
+    cases.expect("math.add", {"a": huge, "b": near}, huge + near)
+    cases.expect("math.add", {"a": wide, "b": single}, wide.astype("f4") + single)
+    cases.expect("math.mul", {"a": byte, "b": 0.1}, byte.astype("f4") * 0.1)
+    cases.expect("math.mul", {"a": sample("f8", 5), "b": 0.1}, sample("f8", 5) * 0.1)
+    cases.expect("math.less", {"a": byte, "b": 300}, byte < 300)
+    cases.expect("math.greater", {"a": huge, "b": near}, huge > near)
+    cases.expect(
+        "math.where", {"condition": byte > 99, "a": 1, "b": 0.5}, 0.5 + np.float32(byte > 99) / 2
+    )
+    cases.check()
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [((3, 1, 5), (7, 1)), ((1,), ()), ((0, 3), (3,)), ((), ()), ((1031,), (1,))]
+)
+def test_shapes_broadcast(heddle: Heddle, left: tuple[int, ...], right: tuple[int, ...]) -> None:
+    a, b = sample("f4", left, 1), sample("f4", right, 2)
+    cases = Cases(heddle)
+    cases.expect("math.sub", {"a": a, "b": b}, a - b)
+    cases.check()
+
+
+def test_shader_functions(heddle: Heddle) -> None:
+    p, q, t = sample("f4", (9, 3), 1), sample("f4", (9, 3), 2), sample("f4", 9, 3)
+    p[0] = 0
+    cases = Cases(heddle)
+    a, b = cases.buffer(p, 3), cases.buffer(q, 3)
+    size, ramp = np.linalg.norm(p, axis=1), np.clip((p + 1) / 3, 0, 1)
+    cases.expect("math.mix", {"a": a, "b": b, "t": t}, p + (q - p) * t[:, None], 32)
+    cases.expect("math.step", {"edge": t, "x": a}, np.float32(p >= t[:, None]))
+    cases.expect("math.smoothstep", {"low": -1, "high": 2, "x": a}, 3 * ramp**2 - 2 * ramp**3, 4)
+    cases.expect("math.saturate", {"x": a}, np.clip(p, 0, 1))
+    cases.expect("math.fract", {"x": a}, p - np.floor(p))
+    cases.expect("math.dot", {"a": a, "b": b}, (p * q).sum(1), 8)
+    cases.expect("math.cross", {"a": a, "b": b}, np.cross(p, q), 8)
+    cases.expect("math.length", {"x": a}, size, 4)
+    cases.expect("math.distance", {"a": a, "b": b}, np.linalg.norm(p - q, axis=1), 4)
+    cases.expect("math.normalize", {"x": a}, np.nan_to_num(p / size[:, None]), 4)
+    cases.expect("math.reflect", {"x": a, "normal": [0, 1, 0]}, p * np.float32([1, -1, 1]))
+    cases.expect("math.any", {"x": cases.buffer(q > 1, 3)}, (q > 1).any(1))
+    cases.expect("math.all", {"x": cases.buffer(q < 1, 3)}, (q < 1).all(1))
+    cases.expect(
+        "math.where",
+        {"condition": cases.buffer(q > 0, 3), "a": t, "b": a},
+        np.where(q > 0, t[:, None], p),
+    )
+    cases.expect("math.vector", {"x": a, "y": t}, np.column_stack([p, t]))
+    cases.expect("math.vector", {"x": t, "y": 1, "z": 0.5}, np.float32([[v, 1, 0.5] for v in t]))
+    cases.expect("math.swizzle", {"x": a}, p[:, [2, 0, 0, 1]], lanes="brrg")
+    lanes = cases.block("math.split", {"x": a})
+    for name, expected in zip("xyzw", [*p.T, np.zeros_like(t)], strict=True):
+        cases.equals(f"{lanes}.{name}", expected)
+    cases.check()
+
+
+def test_arithmetic_on_knobs_and_shapes_decides_a_shape(heddle: Heddle) -> None:
+    cases = Cases(heddle)
+    shape = cases.block("array.shape", {"x": sample("f4", (9, 6))})
+    half = cases.block("math.floor_divide", {"a": shape, "b": 2})
+    scaled = cases.block("math.mul", {"a": cases.knob("scale", 2.6), "b": 3})
+    rows = cases.block("math.cast", {"x": cases.block("math.ceil", {"x": scaled})}, type="i32")
+    columns = cases.block("math.expr", {"s": shape, "n": rows}, code="n > 9 ? 1 : s[1] * 2 + n")
+    cases.expect("array.zeros", {"shape": half}, np.zeros((4, 3), "f4"))
+    cases.expect("array.zeros", {"shape": [rows, columns]}, np.zeros((8, 20), "f4"))
+    cases.equals(columns, np.int64(20))
+    cases.check()
+
+
+def test_mistakes_are_explained(cli: Heddle) -> None:
+    cases = Cases(cli)
+    floats, flat = sample("f4", 3), cases.buffer(sample("f4", (3, 2)), 2)
+    assert "takes integers or bool, not f32" in cases.error("math.invert", {"x": floats})
+    assert "real numbers, not c64" in cases.error("math.floor", {"x": sample("c8", 3)})
+    assert "three lanes" in cases.error("math.cross", {"a": flat, "b": flat})
+    assert "f32x2 and i64x3" in cases.error("math.add", {"a": flat, "b": [1, 2, 3]})
+    assert "300" in cases.error("math.add", {"a": sample("u1", 3), "b": 300})
+    assert "at most 4 lanes" in cases.error("math.vector", {"x": flat, "y": flat, "z": 1})
+    assert 'no lanes "z"' in cases.error("math.swizzle", {"x": flat}, lanes="z")
+    assert "cannot be converted" in cases.error("math.cast", {"x": flat}, type="f32x3")
