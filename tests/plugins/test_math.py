@@ -71,6 +71,36 @@ def test_real_functions_match_numpy(heddle: Heddle, dtype: str) -> None:
     cases.check()
 
 
+@pytest.mark.parametrize(("dtype", "lanes"), [("u1", 4), ("f2", 3), ("c8", 2)])
+def test_vectors_work_lane_by_lane(heddle: Heddle, dtype: str, lanes: int) -> None:
+    a, b = sample(dtype, (7, lanes), 1), sample(dtype, (7, lanes), 2)
+    cases = Cases(heddle)
+    names = {"u1": f"{ANY_REAL} {BITS}", "f2": f"{ANY_REAL} {EXACT_FLOAT} logaddexp", "c8": COMPLEX}
+    for name in names[dtype].split():
+        function = getattr(np, NUMPY_NAMES.get(name, name))
+        links = [cases.buffer(a, lanes), cases.buffer(b, lanes)]
+        inputs = dict(zip("x" if function.nin == 1 else "ab", links, strict=False))
+        cases.expect(
+            f"math.{name}", inputs, function(*[a, b][: function.nin]), 32 if dtype == "c8" else 2
+        )
+    cases.check()
+
+
+def test_records_are_moved_whole(heddle: Heddle) -> None:
+    records, keep = sample("u1", (9, 5)).view("V5")[:, 0], sample("?", 9)
+    cases = Cases(heddle)
+    other = cases.block("array.slice", {"x": records, "step": -1})
+    cases.expect(
+        "math.where",
+        {"condition": keep, "a": records, "b": other},
+        np.where(keep, records, records[::-1]),
+    )
+    cases.expect("math.expr", {"r": records}, np.roll(records, -1), code="r.at(1)", edge="wrap")
+    cases.expect("array.filter", {"x": records, "keep": keep}, records[keep])
+    cases.check()
+    assert "not record5" in cases.error("math.add", {"a": records, "b": 1})
+
+
 def test_complex_functions_match_numpy(heddle: Heddle) -> None:
     a, b = sample("c8", 33, 1), sample("c8", 33, 2)
     cases = Cases(heddle)
