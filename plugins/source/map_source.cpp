@@ -97,26 +97,18 @@ std::string cuda_names(const Unit& unit, const Declarations& declarations) {
 
 class Flattener {
  public:
-  Flattener(const Unit& unit, const Declarations& declarations) : unit_(unit) {
-    for (const Function& each : declarations.functions) {
-      const bool is_marked =
-          contains(each.result, "__device__") || contains(each.result, "HD_FN") || each.is_kernel;
-      if (!is_marked && !each.result.empty()) unmarked_.insert(each.result[0].text.data());
-    }
-  }
+  explicit Flattener(const Unit& unit) : unit_(unit) {}
 
   void add(const SourceFile& file, std::string& text) {
     if (!added_.insert(&file).second) return;
     const char* copied = file.text.data();
     text += line_directive(file, 1);
     for (const Token& token : file.tokens) {
-      const Include* include = token.is_directive ? include_at(token) : nullptr;
-      const bool is_once =
-          token.is_directive && text_of(tokens_of_directive(token)) == "pragma once";
-      if (include == nullptr && !is_once && !unmarked_.contains(token.text.data())) continue;
+      if (!token.is_directive) continue;
+      const Include* include = include_at(token);
+      if (include == nullptr && text_of(tokens_of_directive(token)) != "pragma once") continue;
       text.append(copied, token.text.data());
-      copied = token.text.data() + (token.is_directive ? token.text.size() : 0);
-      if (!token.is_directive) text += "__device__ ";
+      copied = token.text.data() + token.text.size();
       if (include == nullptr) continue;
       add_header(*include, text);
       text += "\n" + line_directive(file, token.line);
@@ -144,7 +136,7 @@ class Flattener {
     }
   }
 
-  // The path is escaped, so that it stays text. The `code` setting's name is the engine's to give.
+  // The path is escaped, so that it stays text. Until a header, the engine's name stands.
   std::string line_directive(const SourceFile& file, uint32_t line) const {
     std::string path;
     for (const char each : file.path) {
@@ -157,7 +149,6 @@ class Flattener {
   }
 
   const Unit& unit_;
-  std::set<const char*> unmarked_;  // where a function starts that would be the host's
   std::set<const SourceFile*> added_;
 };
 
@@ -165,7 +156,7 @@ class Flattener {
 
 std::string map_source(const Unit& unit, const Declarations& declarations) {
   std::string text = qualifiers_for_the_cpu + cuda_names(unit, declarations);
-  Flattener(unit, declarations).add(*unit.main, text);
+  Flattener(unit).add(*unit.main, text);
   return text + "\n";
 }
 
