@@ -1,7 +1,3 @@
-if(NOT TARGET heddle)
-  return()
-endif()
-
 find_path(HEDDLE_CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED DOC "CLI11 2.1 or later")
 
 # A command registers itself, so adding one is adding its file.
