@@ -256,7 +256,7 @@ class PluginPlanner {
     }
     const uint32_t index = graph_.values[wire.data].index;
     const Scalar& source = graph_.parameters[index].value;
-    const bool checks = builder_.type(wire) != type || given.must_fit;
+    const bool checks = source.type != type || given.must_fit;
     if (Scalar fitted;
         checks && !convert_element(source.type, source.bytes.data(), type, fitted.bytes.data())) {
       throw PortError(
