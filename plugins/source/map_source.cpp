@@ -9,14 +9,24 @@ namespace {
 
 using namespace kernels;
 
-constexpr const char* qualifiers_for_the_cpu = R"(#ifndef __CUDA_ARCH__
-#define __device__
-#define __host__
-#define __constant__
-#define __forceinline__
-#define __noinline__
-#endif
-)";
+// The host's compiler does not know these, and NVRTC does not need them.
+std::string without_qualifiers(const SourceFile& file) {
+  std::string text = file.text;
+  const auto blank = [&](const Token& token) {
+    if (is_one_of(token.text,
+                  {"__device__", "__host__", "__constant__", "__forceinline__", "__noinline__"})) {
+      std::fill_n(text.begin() + (token.text.data() - file.text.data()), token.text.size(), ' ');
+    }
+  };
+  for (const Token& token : file.tokens) {
+    blank(token);
+    if (!token.is_directive) continue;
+    const std::vector<Token> words = tokens_of_directive(token);
+    if (words.size() > 2 && words[0] == "define")
+      std::for_each(words.begin() + 2, words.end(), blank);
+  }
+  return text;
+}
 
 // Of one of CUDA's own types and functions, in the prelude's terms; empty for any other name.
 std::string definition_of(const std::string& name) {
@@ -39,6 +49,7 @@ std::string definition_of(const std::string& name) {
   for (const auto& [known, rest] : spelled_out) {
     if (known == name) return "HD_FN auto " + name + rest;
   }
+  if (name == "M_PI") return "constexpr f64 M_PI = 3.14159265358979323846;";
   if (name.ends_with('f')) {
     const size_t start = name.starts_with("__") ? 2 : 0;
     const std::string plain = name.substr(start, name.size() - start - 1);
@@ -101,19 +112,21 @@ class Flattener {
 
   void add(const SourceFile& file, std::string& text) {
     if (!added_.insert(&file).second) return;
-    const char* copied = file.text.data();
+    const std::string plain = without_qualifiers(file);
+    size_t copied = 0;
     text += line_directive(file, 1);
     for (const Token& token : file.tokens) {
       if (!token.is_directive) continue;
       const Include* include = include_at(token);
       if (include == nullptr && text_of(tokens_of_directive(token)) != "pragma once") continue;
-      text.append(copied, token.text.data());
-      copied = token.text.data() + token.text.size();
+      const auto start = static_cast<size_t>(token.text.data() - file.text.data());
+      text.append(plain, copied, start - copied);
+      copied = start + token.text.size();
       if (include == nullptr) continue;
       add_header(*include, text);
       text += "\n" + line_directive(file, token.line);
     }
-    text.append(copied, file.text.data() + file.text.size());
+    text.append(plain, copied);
   }
 
  private:
@@ -155,7 +168,7 @@ class Flattener {
 }  // namespace
 
 std::string map_source(const Unit& unit, const Declarations& declarations) {
-  std::string text = qualifiers_for_the_cpu + cuda_names(unit, declarations);
+  std::string text = cuda_names(unit, declarations);
   Flattener(unit).add(*unit.main, text);
   return text + "\n";
 }

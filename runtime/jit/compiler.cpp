@@ -53,6 +53,14 @@ Place place_of(Message message, const plan::Plan& plan, const plan::Step& step) 
                     message.file == "kernel.cu" ? code.file : std::string(message.file),
                     message.position);
   }
+  // A map's source may hold its headers, each under a #line that names it.
+  const std::string file(message.file);
+  for (size_t i = 0; i < code.map.functions.size() && i < step.function_blocks.size(); ++i) {
+    if (code.map.functions[i].declarations.find(" \"" + file + "\"\n") == std::string::npos)
+      continue;
+    return place_in(plan.site(step.function_blocks[i]), file == "code" ? "" : file,
+                    message.position);
+  }
   const bool in_declarations = message.file.starts_with("declarations");
   if (!in_declarations && !message.file.starts_with("body")) return plan.site(step).place();
   message.file.remove_prefix(in_declarations ? 12 : 4);

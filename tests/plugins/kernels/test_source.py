@@ -58,7 +58,8 @@ def test_references_are_outputs_and_cudas_vectors_work(heddle):
     code = [
         "#include <math.h>",
         "#define SIZE(v) sqrtf(v.x * v.x + v.y * v.y)",
-        "static inline float flip(float a) { return -a; }",
+        "#define HELPER __host__ __device__ static inline",
+        "HELPER float flip(float a) { return -a; }",
         "void polar(const float2& p, float& radius, float2& turned) {",
         "  radius = SIZE(p);",
         "  turned = make_float2(flip(p.y), p.x);",
