@@ -77,7 +77,7 @@ void write_function(const plan::MapFunction& function, size_t number, Text& out)
   undefine_macros(function.body, out);
 }
 
-// Variable n is `vn`. Its field in the arguments is `a.fn`, and its pack or window is `pn`.
+// Variable n is `vn`. Its field in the arguments is `a.fieldn`, and its pack or window is `pn`.
 class KernelWriter {
  public:
   explicit KernelWriter(const MapCode& code) : code_(code), declared_(code.variables.size()) {}
@@ -115,9 +115,9 @@ class KernelWriter {
     const bool writes = variable.role == Role::Writer || variable.role == Role::Pointer;
     if (variable.role == Role::Local) return;
     if (variable.role == Role::Value) {
-      fields_.line("  alignas(8) ", variable.type, " f", n, ";");
+      fields_.line("  alignas(8) ", variable.type, " field", n, ";");
     } else {
-      fields_.line("  alignas(8) ", writes ? "" : "const ", variable.type, "* f", n, ";");
+      fields_.line("  alignas(8) ", writes ? "" : "const ", variable.type, "* field", n, ";");
     }
     if ((variable.role == Role::Gather || variable.role == Role::Writer) && variable.rank > 0) {
       fields_.line("  i64 extents", n, "[", variable.rank, "];");
@@ -154,7 +154,7 @@ class KernelWriter {
     Text edge;
     edge.add("Edge(", variable.edge, ")");
     Text opened;
-    opened.add(">>(a.f", n);
+    opened.add(">>(a.field", n);
     if (variable.rank > 0) opened.add(", a.extents", n, ", ", rows);
     const auto start = [&](Text& text) -> Text& {
       return text.add(&text == &once_ ? "  " : "      ", "const auto v", n, " = ");
@@ -162,10 +162,10 @@ class KernelWriter {
     switch (variable.role) {
       case Role::Value:
       case Role::Pointer:
-        start(once_).line("a.f", n, ";");
+        start(once_).line("a.field", n, ";");
         break;
       case Role::Scalar:
-        start(once_).line("*a.f", n, ";");
+        start(once_).line("*a.field", n, ";");
         break;
       case Role::Gather:
         start(once_).line("open<Reader<", variable.type, ", ", variable.rank, ", ", edge, ", Index",
@@ -179,25 +179,25 @@ class KernelWriter {
       case Role::Broadcast:
         packs_.line("    Pack<", variable.type, ", ", code_.width, "> p", n, ";");
         if (variable.role == Role::Dense) {
-          addresses_.add(" | u64(a.f", n, ")");
-          loads_.line("      chunk.load<fast>(p", n, ", a.f", n, ");");
+          addresses_.add(" | u64(a.field", n, ")");
+          loads_.line("      chunk.load<fast>(p", n, ", a.field", n, ");");
         } else {
           loads_.line("      chunk.load_stretched<fast, ", variable.rank, ", ", variable.stretched,
-                      ">(p", n, ", a.f", n, ");");
+                      ">(p", n, ", a.field", n, ");");
         }
         start(each_).line("p", n, ".items[k];");
         break;
       case Role::Stencil:
         if (variable.rank == 0) {
-          start(once_).line("stencil_at<", edge, ">(a.f", n, ", Element<0, Index>{}, -1);");
+          start(once_).line("stencil_at<", edge, ">(a.field", n, ", Element<0, Index>{}, -1);");
         } else if (variable.radius == 0) {
-          start(each_).line("stencil_at<", edge, ">(a.f", n, ", chunk.element(k), ", rows, ");");
+          start(each_).line("stencil_at<", edge, ">(a.field", n, ", chunk.element(k), ", rows, ");");
         } else {
           packs_.line("    Window<", variable.type, ", ", variable.rank, ", ", edge, ", ",
                       variable.radius, ", ", code_.width, ", Index> p", n, ";");
-          addresses_.add(" | u64(a.f", n, ")");
-          loads_.line("      p", n, ".load<fast>(a.f", n, ", chunk.start);");
-          start(each_).line("p", n, ".view(a.f", n, ", chunk.element(k), k);");
+          addresses_.add(" | u64(a.field", n, ")");
+          loads_.line("      p", n, ".load<fast>(a.field", n, ", chunk.start);");
+          start(each_).line("p", n, ".view(a.field", n, ", chunk.element(k), k);");
         }
         break;
       case Role::Local:

@@ -106,6 +106,7 @@ std::vector<Wire> Builder::map(MapSpec spec) {
             .count = spec.count,
             .guard = std::move(spec.guard)};
   node.function = {std::move(spec.declarations), std::move(spec.body), std::move(spec.file)};
+  node.cost = node.function.estimate_cost();
   node.uses.reserve(spec.inputs.size());
   node.function.inputs.reserve(spec.inputs.size());
   for (MapSpec::In& input : spec.inputs) {

@@ -37,10 +37,8 @@ struct MapFunction {
   std::vector<Parameter> outputs;
 
   bool uses_position() const { return body.find("here") != std::string::npos; }
-  // In units of about one arithmetic block. Length is all that is known without a compiler.
-  uint32_t cost() const {
-    return static_cast<uint32_t>(1 + body.size() / 64 + declarations.size() / 128);
-  }
+  // In units of about one arithmetic block: a guess from the text, as there is no compiler yet.
+  uint32_t estimate_cost() const;
   bool operator==(const MapFunction&) const = default;
 };
 

@@ -6,7 +6,7 @@
 namespace heddle::plan {
 namespace {
 
-// In units of MapFunction::cost().
+// In units of Node::cost.
 constexpr uint32_t most_inlined = 64;
 constexpr uint32_t most_recomputed = 6;   // For each element, when it could have been fused.
 constexpr uint32_t most_in_kernel = 160;  // Registers and compile time grow faster than this.
@@ -101,7 +101,7 @@ class Fuser {
     if (node.kind != NodeKind::Map || node.has_effect || !node.after.empty() ||
         !std::ranges::all_of(node.definitions, plain_store))
       return;
-    uint64_t weight = node.function.cost();
+    uint64_t weight = node.cost;
     for_each_read(
         node,
         [&](ValueId value, Access access) {
@@ -262,7 +262,7 @@ class Fuser {
       const NodeId id = order[rank];
       const Node& node = graph_.nodes[id];
       Open& kernel = open[group_of(id)];
-      const uint32_t cost = node.function.cost();
+      const uint32_t cost = node.cost;
       const bool clashes = node.axes != 0 && kernel.axes != 0 && node.axes != kernel.axes;
       if (kernel.task == none || clashes || kernel.cost + cost > most_in_kernel) {
         kernel = {static_cast<uint32_t>(sequence.tasks.size())};

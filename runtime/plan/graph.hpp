@@ -103,6 +103,7 @@ struct Node {
   std::vector<ValueId> after;
 
   MapFunction function;
+  uint32_t cost = 0;
   Shape domain;
   ValueId count = 0;
   std::vector<ValueId> guard;  // Sorted. If any, its results matter only while one of them holds.

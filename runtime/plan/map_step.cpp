@@ -130,7 +130,7 @@ class MapStepMaker {
       step_.function_blocks.push_back(node.block);
     }
     if (made.rank > 0) {
-      cost_ += node.function.cost();
+      cost_ += node.cost;
       uses_position_ |= node.function.uses_position();
     }
     axes_ |= node.axes;

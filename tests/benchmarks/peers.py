@@ -1,0 +1,152 @@
+"""The workloads in PyTorch and JAX, each in the fastest form that its makers recommend."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workloads import SOLVE_REDUCTION, Array, Workload, chain_function, gradient_step, knobs
+
+
+@dataclass
+class Result:
+    median: float  # Microseconds.
+    p99: float
+    memory: int | None
+    outputs: list[Array]  # After the second frame.
+    launches: int | None = None
+
+
+def time_frames(frame: Callable[[int], None], frames: int) -> tuple[float, float]:
+    times = []
+    for number in range(frames + frames // 10 + 2):
+        start = time.perf_counter()
+        frame(number)
+        times.append((time.perf_counter() - start) * 1e6)
+    times = sorted(times[-frames:])
+    return statistics.median(times), times[int(0.99 * (frames - 1))]
+
+
+def run_torch(work: Workload) -> Result:
+    import torch
+
+    torch.compiler.reset()
+    torch.cuda.synchronize()
+    torch.cuda.reset_peak_memory_stats()
+    memory_before = torch.cuda.memory_allocated()
+    arrays = [torch.from_numpy(array).cuda() for array in work.arrays.values()]
+    staged = torch.zeros(4).pin_memory()
+    staged_view, p = staged.numpy(), torch.zeros(4, device="cuda")
+    results: list[Any] = []
+
+    def as_graph(body: Callable[[], None]) -> Callable[[], None]:
+        stream = torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            body()
+            body()
+        torch.cuda.synchronize()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            body()
+        return lambda: graph.replay()
+
+    def keep(targets: list[Any], values: Any) -> None:
+        for target, value in zip(targets, values, strict=True):
+            target.copy_(value)
+
+    if work.name == "solve":
+        # A graph cannot hold the loop, so the host looks at the residual every sixteen steps.
+        (b,) = arrays
+        state = [torch.zeros_like(b), b.clone(), b.clone(), (b * b).sum()]
+        goal, results = state[3].item() * SOLVE_REDUCTION, state[:1]
+        step = torch.compile(lambda *now: gradient_step(torch, *now))
+
+        def sixteen_steps() -> None:
+            now = state
+            for _ in range(16):
+                now = step(*now)
+            keep(state, now)
+
+        replay = as_graph(sixteen_steps)
+
+        def run() -> None:
+            state[0].zero_()
+            keep(state[1:], (b, b, (b * b).sum()))
+            while state[3].item() > goal:
+                replay()
+    else:
+        in_place = work.carried and work.steps == 1
+        if in_place:  # Compiled with the copies, which then cost nothing.
+            step = torch.compile(lambda *now: keep(list(now[:-1]), work.function(torch, *now)))
+        else:
+            step = torch.compile(lambda *now: work.function(torch, *now))
+
+        def body() -> None:
+            p.copy_(staged, non_blocking=True)
+            now = arrays
+            for _ in range(work.steps):
+                now = step(*now, p)
+            if work.carried and not in_place:
+                keep(arrays, now)
+            results[:] = arrays if work.carried else now
+
+        run = as_graph(body)
+        keep(arrays, map(torch.from_numpy, work.arrays.values()))
+
+    def frame(number: int) -> None:
+        staged_view[:] = knobs(number)
+        run()
+        torch.cuda.synchronize()
+
+    frame(0)
+    frame(1)
+    outputs = [result.cpu().numpy() for result in results]
+    median, p99 = time_frames(frame, work.frames)
+    return Result(median, p99, torch.cuda.max_memory_allocated() - memory_before, outputs)
+
+
+def run_jax(work: Workload) -> Result:
+    import jax
+    import jax.numpy as jnp
+
+    def whole_frame(*arguments: Array) -> Any:
+        *arrays, p = arguments
+        if work.name == "solve":
+            start = (jnp.zeros_like(arrays[0]), arrays[0], arrays[0], (arrays[0] ** 2).sum())
+            goal = start[3] * SOLVE_REDUCTION
+            return jax.lax.while_loop(lambda s: s[3] > goal, lambda s: gradient_step(jnp, *s), start)[:1]
+        if work.steps == 1:
+            return work.function(jnp, *arrays, p)
+        return jax.lax.fori_loop(0, work.steps, lambda _, now: work.function(jnp, *now, p), tuple(arrays), unroll=2)
+
+    arrays = [jnp.asarray(array) for array in work.arrays.values()]
+    compiled = jax.jit(whole_frame, donate_argnums=tuple(range(len(arrays) if work.carried else 0)))
+    results = arrays if work.carried else []
+
+    def frame(number: int) -> None:
+        results[:] = jax.block_until_ready(compiled(*arrays, knobs(number)))
+
+    frame(0)
+    frame(1)
+    outputs = [np.array(result) for result in results]
+    return Result(*time_frames(frame, work.frames), None, outputs)
+
+
+def jax_code_edit(work: Workload) -> float:
+    """Milliseconds from changing one operation of chain until its result is there."""
+    import jax
+    import jax.numpy as jnp
+
+    x, times = jnp.asarray(work.arrays["x"]), []
+    for link in range(6):
+        start = time.perf_counter()
+        jax.block_until_ready(jax.jit(lambda x, p, at=link: chain_function(jnp, x, p, at))(x, knobs(0)))
+        times.append((time.perf_counter() - start) * 1e3)
+    return statistics.median(times[1:])
+
+
+PEERS = {"torch": run_torch, "jax": run_jax}
