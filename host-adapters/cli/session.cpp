@@ -147,7 +147,11 @@ bool Session::assign(const Assignment& assignment) {
     }
   } catch (const HostError& error) {
     rethrow_if_fatal(error);
-    complain(name + "=" + value + ": " + error.what());
+    const bool has_decimal_comma =
+        parse_number<double>(replace_all(value, ",", ".")) && value.find(',') != std::string::npos;
+    complain(name + "=" + value + ": " +
+             (has_decimal_comma ? "write a decimal point, not a comma; a vector goes in brackets"
+                                : error.what()));
     return false;
   }
   for (Assignment& given : inputs_) {

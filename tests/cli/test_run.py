@@ -121,6 +121,7 @@ def test_a_numbered_sequence_holds_every_frame(heddle, pattern):
         (["--out", "y.npy"], 2, "NAME=FILE"),
         (["--in", "step"], 2, "NAME=VALUE"),
         (["--in", "start=none.npy"], 1, "none.npy"),
+        (["--in", "step=0,5"], 1, "decimal point"),
         (["--in", "stpe=1"], 1, '"step"'),
         (["--at", "soon:step=1"], 2, "FRAME:"),
         (["--frames", "0"], 2, "--frames"),
