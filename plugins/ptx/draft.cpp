@@ -122,6 +122,9 @@ class Drafter {
     for (auto& [parameter, slot, type_is_guessed] : drafted_) {
       if (!parameter.pointer) continue;
       last_buffer = &parameter;
+      // Tiles are moved as plain bytes, so only the arithmetic shows what they hold.
+      if (type_is_guessed && entry_.multiplies_halves && !slot->written_through)
+        parameter.type = types::f16;
       if (!slot->written_through) continue;
       parameter.direction = slot->read_through ? Direction::InOut : Direction::Out;
       has_output = true;

@@ -49,6 +49,7 @@ struct Entry {
   Axes block_strides{};  // the constant that multiplies the block's index along each axis, or 0
   bool uses_dynamic_shared = false;
   bool uses_atomics = false;
+  bool multiplies_halves = false;  // on tensor cores
 };
 
 struct Module {

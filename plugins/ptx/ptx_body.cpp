@@ -135,6 +135,7 @@ void analyse_body(const std::vector<Word>& body, Entry& entry) {
   for (const Instruction& each : instructions) {
     const Word verb = each.verb();
     entry.uses_atomics |= verb == "atom" || verb == "red";
+    entry.multiplies_halves |= verb.ends_with("mma") && each.opcode.find(".f16.f16") != Word::npos;
     const size_t first_source = verb == "st" || verb == "red" ? 0 : 1;
     for (size_t i = first_source; i < each.operands.size(); ++i)
       uses[each.operands[i]].push_back(&each);

@@ -132,7 +132,7 @@ def test_import_hides_tritons_scratch_and_finds_its_grid(cli):
 def test_import_reads_tritons_metadata(cli):
     sidecar, _ = imported(cli, "triton_matmul")
     assert sidecar["shared_bytes"] == 98304
-    assert [p.get("direction") for p in sidecar["parameters"]] == ["in", "in", "out", *[None] * 3]
+    assert kinds(sidecar) == ["f16* in", "f16* in", "f32* out", "i32", "i32", "i32"]
 
 
 def test_import_folds_numbas_array_descriptors(cli):
