@@ -191,7 +191,8 @@ class KernelWriter {
         if (variable.rank == 0) {
           start(once_).line("stencil_at<", edge, ">(a.field", n, ", Element<0, Index>{}, -1);");
         } else if (variable.radius == 0) {
-          start(each_).line("stencil_at<", edge, ">(a.field", n, ", chunk.element(k), ", rows, ");");
+          start(each_).line("stencil_at<", edge, ">(a.field", n, ", chunk.element(k), ", rows,
+                            ");");
         } else {
           packs_.line("    Window<", variable.type, ", ", variable.rank, ", ", edge, ", ",
                       variable.radius, ", ", code_.width, ", Index> p", n, ";");

@@ -8,12 +8,20 @@ namespace heddle::plan {
 
 uint32_t MapFunction::estimate_cost() const {
   // What a short call can hide: these expand to dozens of instructions.
-  constexpr std::array<std::pair<std::string_view, uint32_t>, 9> calls = {
-      {{"sin", 3}, {"cos", 3}, {"tan", 3}, {"exp", 1}, {"log", 2}, {"pow", 4}, {"sample", 4}, {"Random", 8}, {"normal", 8}}};
+  constexpr std::array<std::pair<std::string_view, uint32_t>, 9> calls = {{{"sin", 3},
+                                                                           {"cos", 3},
+                                                                           {"tan", 3},
+                                                                           {"exp", 1},
+                                                                           {"log", 2},
+                                                                           {"pow", 4},
+                                                                           {"sample", 4},
+                                                                           {"Random", 8},
+                                                                           {"normal", 8}}};
   size_t cost = 1 + body.size() / 64 + declarations.size() / 128;
   for (const std::string_view text : {std::string_view(body), std::string_view(declarations)}) {
     for (const auto& [name, extra] : calls) {
-      for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+      for (size_t at = text.find(name); at != std::string_view::npos;
+           at = text.find(name, at + 1)) {
         const bool starts_word = at == 0 || (text[at - 1] | 32) < 'a' || (text[at - 1] | 32) > 'z';
         cost += starts_word ? extra : 0;
       }

@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-
 from peers import PEERS, Result, jax_code_edit
 from workloads import WORKLOADS, Array, Workload, knobs
 
@@ -75,7 +74,9 @@ def compare(work: Workload, scale: float, options: argparse.Namespace) -> None:
 def show_edits(options: argparse.Namespace) -> None:
     work = WORKLOADS["chain"](1)
     with tempfile.TemporaryDirectory() as name:
-        lines = run_program("bench_edits", options.device, write_patch(work, Path(name))).splitlines()
+        lines = run_program(
+            "bench_edits", options.device, write_patch(work, Path(name))
+        ).splitlines()
     if "jax" in options.peers:
         lines.append(f"the same code edit in JAX\t{jax_code_edit(work)}\tms")
     print()

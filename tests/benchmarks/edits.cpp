@@ -13,17 +13,22 @@ using namespace heddle::bench;
 
 namespace {
 
-void show(const std::string& name, double value, const char* unit) { std::printf("%s\t%f\t%s\n", name.c_str(), value, unit); }
+void show(const std::string& name, double value, const char* unit) {
+  std::printf("%s\t%f\t%s\n", name.c_str(), value, unit);
+}
 
 // A chain of blocks over n by n floats. Each `fed`-th reads the knob, and `middle` can replace one.
 std::string chain_of(int blocks, int fed, const std::string& middle = {}) {
-  std::string text = R"({"heddle": 1, "inputs": {"gain": {"value": 1}, "alpha": {"value": 1}, "n": {"type": "i32", "value": 256}},
+  std::string text =
+      R"({"heddle": 1, "inputs": {"gain": {"value": 1}, "alpha": {"value": 1}, "n": {"type": "i32", "value": 256}},
     "blocks": {"b0": {"type": "array.ones", "in": {"shape": ["n", "n"]}})";
   for (int i = 1; i < blocks; ++i) {
     text += ", \"b" + std::to_string(i) + "\": ";
     text += i == blocks / 2 && !middle.empty()
                 ? middle
-                : std::string(R"({"type": "math.)") + (i % 2 == 0 ? "add" : "mul") + R"(", "in": {"a": "b)" + std::to_string(i - 1) + R"(", "b": )" + (i % fed == 0 ? "\"gain\"" : "0.5") + "}}";
+                : std::string(R"({"type": "math.)") + (i % 2 == 0 ? "add" : "mul") +
+                      R"(", "in": {"a": "b)" + std::to_string(i - 1) + R"(", "b": )" +
+                      (i % fed == 0 ? "\"gain\"" : "0.5") + "}}";
   }
   return text + R"(}, "outputs": {"out": "b)" + std::to_string(blocks - 1) + "\"}}";
 }
@@ -40,7 +45,9 @@ double time_edit(host::Engine& engine, uint32_t level, const std::function<void(
     const uint32_t levels = commit_and_wait(engine).levels;
     if (round < 10) continue;
     times.push_back(microseconds_since(start));
-    if ((levels & level) == 0 || levels >= 2 * level) throw std::runtime_error("an edit used the levels " + std::to_string(levels) + ", not " + std::to_string(level));
+    if ((levels & level) == 0 || levels >= 2 * level)
+      throw std::runtime_error("an edit used the levels " + std::to_string(levels) + ", not " +
+                               std::to_string(level));
   }
   return percentile(times, 0.5);
 }
@@ -56,7 +63,8 @@ host::Engine started(const char* device, const std::string& patch, uint32_t flag
 
 void measure_hot(const char* device, int blocks, int nodes) {
   // With no fusion, each block that reads the knob is a node.
-  host::Engine engine = started(device, chain_of(blocks + 1, blocks / nodes), HEDDLE_ENGINE_NO_FUSION);
+  host::Engine engine =
+      started(device, chain_of(blocks + 1, blocks / nodes), HEDDLE_ENGINE_NO_FUSION);
   engine.launch();
   engine.wait();
   std::vector<double> times;
@@ -66,19 +74,39 @@ void measure_hot(const char* device, int blocks, int nodes) {
     engine.commit();
     times.push_back(microseconds_since(start) / nodes);
   }
-  show("hot, " + std::to_string(nodes) + " of " + std::to_string(blocks) + " nodes fed", percentile(times, 0.5), "us a node");
+  show("hot, " + std::to_string(nodes) + " of " + std::to_string(blocks) + " nodes fed",
+       percentile(times, 0.5), "us a node");
 }
 
 void measure_levels(const char* device) {
   host::Engine engine = started(device, chain_of(50, 5));
-  show("warm", time_edit(engine, HEDDLE_LEVEL_WARM, [&](int round) { engine.set_value("n", 200 + round % 2 * 100); }), "us");
-  show("cold, kernels cached", time_edit(engine, HEDDLE_LEVEL_COLD, [&](int round) {
-         engine.set_block("b25", round % 2 == 0 ? R"json({"type": "math.expr", "in": {"x": "b24"}, "set": {"code": "x.at(1, 0)"}})json"
-                                                : R"({"type": "math.abs", "in": {"x": "b24"}})");
-       }), "us");
-  if (std::string_view(device) == "cpu" || engine.report_catalog().find("blas.matmul") == std::string::npos) return;
-  host::Engine library = started(device, chain_of(50, 5, R"({"type": "blas.matmul", "in": {"a": "b24", "b": "b24", "alpha": "alpha"}})"));
-  show("warm, with a recapture", time_edit(library, HEDDLE_LEVEL_RECAPTURE, [&](int round) { library.set_value("n", 256 + round % 2 * 8); }), "us");
+  show("warm",
+       time_edit(engine, HEDDLE_LEVEL_WARM,
+                 [&](int round) { engine.set_value("n", 200 + round % 2 * 100); }),
+       "us");
+  show(
+      "cold, kernels cached",
+      time_edit(
+          engine, HEDDLE_LEVEL_COLD,
+          [&](int round) {
+            engine.set_block(
+                "b25",
+                round % 2 == 0
+                    ? R"json({"type": "math.expr", "in": {"x": "b24"}, "set": {"code": "x.at(1, 0)"}})json"
+                    : R"({"type": "math.abs", "in": {"x": "b24"}})");
+          }),
+      "us");
+  if (std::string_view(device) == "cpu" ||
+      engine.report_catalog().find("blas.matmul") == std::string::npos)
+    return;
+  host::Engine library = started(
+      device,
+      chain_of(50, 5,
+               R"({"type": "blas.matmul", "in": {"a": "b24", "b": "b24", "alpha": "alpha"}})"));
+  show("warm, with a recapture",
+       time_edit(library, HEDDLE_LEVEL_RECAPTURE,
+                 [&](int round) { library.set_value("n", 256 + round % 2 * 8); }),
+       "us");
 }
 
 // Launches frames until `done`. Gives the time that took, and keeps the longest frame.
@@ -124,7 +152,9 @@ void measure_code(const char* device, const char* chain, const std::filesystem::
     heddle_ticket ticket = 0;
     times.push_back(run_until(engine, longest, [&] {
       if (ticket == 0) {
-        engine.set_block("wave3", (std::string(R"({"type": "math.)") + operation + R"(", "in": {"x": "shifted3"}})").c_str());
+        engine.set_block("wave3", (std::string(R"({"type": "math.)") + operation +
+                                   R"(", "in": {"x": "shifted3"}})")
+                                      .c_str());
         ticket = engine.commit();
       }
       return engine.poll(ticket).has_value();
@@ -135,8 +165,10 @@ void measure_code(const char* device, const char* chain, const std::filesystem::
   show("code, until a frame shows it", percentile(times, 0.5) / 1e3, "ms");
   show("longest frame during compiles", std::exchange(longest, 0) / 1e3, "ms");
   for (int round = 0; round < 5; ++round) {
-    std::filesystem::last_write_time(folder / "plugins/math.so", std::filesystem::file_time_type::clock::now());
-    run_until(engine, longest, [&] { return (engine.poll().events & HEDDLE_EVENT_CODE_CHANGED) != 0; });
+    std::filesystem::last_write_time(folder / "plugins/math.so",
+                                     std::filesystem::file_time_type::clock::now());
+    run_until(engine, longest,
+              [&] { return (engine.poll().events & HEDDLE_EVENT_CODE_CHANGED) != 0; });
     settle();
   }
   show("longest frame during reloads", longest / 1e3, "ms");

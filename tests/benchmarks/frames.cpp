@@ -14,7 +14,8 @@ namespace {
 void run_frame(host::Engine& engine, int frame) {
   constexpr std::array names = {"p0", "p1", "p2", "p3"};
   constexpr std::array centres = {0.9F, 0.1F, -0.5F, 1.01F};
-  for (size_t k = 0; k < names.size(); ++k) engine.set_value(names[k], centres[k] + static_cast<float>(frame % 7 * 1e-3));
+  for (size_t k = 0; k < names.size(); ++k)
+    engine.set_value(names[k], centres[k] + static_cast<float>(frame % 7 * 1e-3));
   engine.commit();
   engine.launch();
   engine.wait();
@@ -30,7 +31,8 @@ void measure(const std::vector<std::string>& arguments) {
     const host::Readback readback = engine.read(arguments[i].c_str());
     const host::Data data = readback.wait();
     const heddle_layout layout = data.layout.to_abi();
-    const auto file = std::filesystem::path(arguments[2]).replace_filename("out_" + arguments[i] + ".npy");
+    const auto file =
+        std::filesystem::path(arguments[2]).replace_filename("out_" + arguments[i] + ".npy");
     host::check(heddle_array_write(file.string().c_str(), &layout, data.address));
   }
   const int frames = std::stoi(arguments.at(3));
@@ -40,8 +42,9 @@ void measure(const std::vector<std::string>& arguments) {
     run_frame(engine, frame + 7 * frames);
     if (frame >= 0) times.push_back(microseconds_since(start));
   }
-  std::printf(R"({"median": %f, "p99": %f, "plan": %s, "profile": %s})", percentile(times, 0.5), percentile(times, 0.99),
-              engine.report_plan().c_str(), engine.report_profile().c_str());
+  std::printf(R"({"median": %f, "p99": %f, "plan": %s, "profile": %s})", percentile(times, 0.5),
+              percentile(times, 0.99), engine.report_plan().c_str(),
+              engine.report_profile().c_str());
 }
 
 }  // namespace

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-
 from workloads import SOLVE_REDUCTION, Array, Workload, chain_function, gradient_step, knobs
 
 
@@ -118,10 +117,14 @@ def run_jax(work: Workload) -> Result:
         if work.name == "solve":
             start = (jnp.zeros_like(arrays[0]), arrays[0], arrays[0], (arrays[0] ** 2).sum())
             goal = start[3] * SOLVE_REDUCTION
-            return jax.lax.while_loop(lambda s: s[3] > goal, lambda s: gradient_step(jnp, *s), start)[:1]
+            return jax.lax.while_loop(
+                lambda s: s[3] > goal, lambda s: gradient_step(jnp, *s), start
+            )[:1]
         if work.steps == 1:
             return work.function(jnp, *arrays, p)
-        return jax.lax.fori_loop(0, work.steps, lambda _, now: work.function(jnp, *now, p), tuple(arrays), unroll=2)
+        return jax.lax.fori_loop(
+            0, work.steps, lambda _, now: work.function(jnp, *now, p), tuple(arrays), unroll=2
+        )
 
     arrays = [jnp.asarray(array) for array in work.arrays.values()]
     compiled = jax.jit(whole_frame, donate_argnums=tuple(range(len(arrays) if work.carried else 0)))
@@ -144,7 +147,9 @@ def jax_code_edit(work: Workload) -> float:
     x, times = jnp.asarray(work.arrays["x"]), []
     for link in range(6):
         start = time.perf_counter()
-        jax.block_until_ready(jax.jit(lambda x, p, at=link: chain_function(jnp, x, p, at))(x, knobs(0)))
+        jax.block_until_ready(
+            jax.jit(lambda x, p, at=link: chain_function(jnp, x, p, at))(x, knobs(0))
+        )
         times.append((time.perf_counter() - start) * 1e3)
     return statistics.median(times[1:])
 

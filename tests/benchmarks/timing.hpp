@@ -10,7 +10,9 @@ namespace heddle::bench {
 
 using Clock = std::chrono::steady_clock;
 
-inline double microseconds_since(Clock::time_point start) { return std::chrono::duration<double, std::micro>(Clock::now() - start).count(); }
+inline double microseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
 
 inline double percentile(std::vector<double> times, double share) {
   std::sort(times.begin(), times.end());
