@@ -1,7 +1,7 @@
 // Rows picked by index.
 #include "array/families.hpp"
-#include "array/strides.hpp"
 #include "common/checks.hpp"
+#include "common/strides.hpp"
 
 namespace heddle::plugins {
 namespace {

@@ -1,7 +1,7 @@
 // Part of one axis, by Python's rules.
 #include "array/families.hpp"
-#include "array/strides.hpp"
 #include "common/checks.hpp"
+#include "common/strides.hpp"
 
 namespace heddle::plugins {
 namespace {

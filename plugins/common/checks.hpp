@@ -22,12 +22,29 @@ inline Value rows_input(const Planner& planner, const char* port) {
   return value;
 }
 
+inline Value single_input(const Planner& planner, const char* port) {
+  const Value value = numbers_input(planner, port);
+  if (value && (value.rank() > 0 || value.type().is_vector()))
+    throw BlockError(port, "needs one number, but this is " + value.layout().text());
+  return value;
+}
+
+// For arithmetic in which the lanes of a vector would have no clear meaning.
+inline Value scalars_input(const Planner& planner, const char* port) {
+  const Value value = numbers_input(planner, port);
+  if (value && value.type().is_vector()) {
+    throw BlockError(port, "needs scalars, not " + value.type().name() +
+                               ": array.from_vectors makes the lanes an axis");
+  }
+  return value;
+}
+
 // Negative axes count from the end, as in NumPy.
-inline size_t axis_of(const JsonView& axis, const Shape& shape) {
-  if (!axis.is_integer()) throw BlockError("axis", "an axis is a whole number");
+inline size_t axis_of(const JsonView& axis, const Shape& shape, const char* name = "axis") {
+  if (!axis.is_integer()) throw BlockError(name, "an axis is a whole number");
   const auto rank = static_cast<int64_t>(shape.rank());
   if (axis.integer() < -rank || axis.integer() >= rank) {
-    throw BlockError("axis", "there is no axis " + std::to_string(axis.integer()) +
+    throw BlockError(name, "there is no axis " + std::to_string(axis.integer()) +
                                  " in the shape " + shape.text());
   }
   return static_cast<size_t>(axis.integer() < 0 ? axis.integer() + rank : axis.integer());
