@@ -44,14 +44,13 @@ class GemmRecorder {
     const void* a = call.data(Gemm::A);
     const void* b = call.data(Gemm::B);
     void* c = call.data(Gemm::C);
-    cublas_.check(
-        gemm.batch == 1
-            ? cublas_.gemm(handle, on_b, on_a, n, m, k, alpha, b, given, b_pitch, a, given, a_pitch,
-                           beta, c, result, n, sums, CUBLAS_GEMM_DEFAULT)
-            : cublas_.gemm_batched(handle, on_b, on_a, n, m, k, alpha, b, given, b_pitch,
-                                   gemm.b_stride, a, given, a_pitch, gemm.a_stride, beta, c, result,
-                                   n, gemm.m * gemm.n, static_cast<int>(gemm.batch), sums,
-                                   CUBLAS_GEMM_DEFAULT));
+    cublas_.check(gemm.batch == 1
+                      ? cublas_.gemm(handle, on_b, on_a, n, m, k, alpha, b, given, b_pitch, a,
+                                     given, a_pitch, beta, c, result, n, sums, CUBLAS_GEMM_DEFAULT)
+                      : cublas_.gemm_batched(
+                            handle, on_b, on_a, n, m, k, alpha, b, given, b_pitch, gemm.b_stride, a,
+                            given, a_pitch, gemm.a_stride, beta, c, result, n, gemm.m * gemm.n,
+                            static_cast<int>(gemm.batch), sums, CUBLAS_GEMM_DEFAULT));
   }
 
  private:

@@ -34,8 +34,8 @@ Value factor_input(const Planner& planner, const char* port) {
 }
 
 Shape batch_of(const Factor& a, const Factor& b) {
-  const std::string shapes = a.value.shape().text() + (a.transposed ? " transposed" : "") +
-                             " by " + b.value.shape().text() + (b.transposed ? " transposed" : "");
+  const std::string shapes = a.value.shape().text() + (a.transposed ? " transposed" : "") + " by " +
+                             b.value.shape().text() + (b.transposed ? " transposed" : "");
   if (a.inner != b.inner) {
     throw BlockError("b", "cannot multiply " + shapes + ": the inner extents, " +
                               std::to_string(a.inner) + " and " + std::to_string(b.inner) +
@@ -66,7 +66,9 @@ Value spread(const Planner& planner, const Factor& factor, const Shape& batch, T
 }
 
 Gemm gemm_of(const Factor& a, const Factor& b, int64_t batch) {
-  const auto stride = [](const Factor& f) { return f.batch.elements() > 1 ? f.outer * f.inner : 0; };
+  const auto stride = [](const Factor& f) {
+    return f.batch.elements() > 1 ? f.outer * f.inner : 0;
+  };
   Gemm gemm{a.outer, b.outer, a.inner, batch, stride(a), stride(b), a.transposed, b.transposed};
   if (gemm.b_stride == 0 && !a.transposed) {  // One tall product is faster than a batch.
     gemm.m *= std::exchange(gemm.batch, 1);
@@ -100,7 +102,8 @@ void plan_product(const Planner& planner, const Factor& a, const Factor& b) {
   if (!a.is_vector) shape.push_back(a.outer);
   if (!b.is_vector) shape.push_back(b.outer);
   if (c && broadcast(c.shape(), shape) != shape)
-    throw BlockError("c", c.shape().text() + " does not broadcast to the product's " + shape.text());
+    throw BlockError("c",
+                     c.shape().text() + " does not broadcast to the product's " + shape.text());
 
   const auto multiply = [&](const Value& into, const Value& scale, const Value& keep) {
     emit_gemm(planner, gemm_of(a, b, batch.elements()), spread(planner, a, batch, type),
@@ -109,20 +112,24 @@ void plan_product(const Planner& planner, const Factor& a, const Factor& b) {
   };
   const Type sums = summing_type(type);
   if (shape.elements() == 0 || a.inner == 0) {
-    const Value zeros = planner.map("").over(shape, count_of(planner, a.value)).out("out", sums).emit();
+    const Value zeros =
+        planner.map("").over(shape, count_of(planner, a.value)).out("out", sums).emit();
     return planner.output(scale_and_add(planner, zeros, type));
   }
-  if (alpha.on_host() && beta.on_host() && (!c || (c.shape() == shape && !c.counted() && !c.on_host())))
-    return planner.output(multiply(c ? planner.convert(c, type) : planner.buffer(type, shape), alpha, beta));
+  if (alpha.on_host() && beta.on_host() &&
+      (!c || (c.shape() == shape && !c.counted() && !c.on_host())))
+    return planner.output(
+        multiply(c ? planner.convert(c, type) : planner.buffer(type, shape), alpha, beta));
   // A bias, or a factor from the device, is applied by a map, which fuses with what follows.
-  const Value product = multiply(planner.buffer(sums, shape), planner.constant(1.0F), planner.constant(0.0F));
+  const Value product =
+      multiply(planner.buffer(sums, shape), planner.constant(1.0F), planner.constant(0.0F));
   planner.output(scale_and_add(planner, product, type));
 }
 
 void plan_matmul(Planner& planner) {
-  plan_product(planner,
-               matrices(factor_input(planner, "a"), true, planner.setting("transpose_a").boolean()),
-               matrices(factor_input(planner, "b"), false, planner.setting("transpose_b").boolean()));
+  plan_product(
+      planner, matrices(factor_input(planner, "a"), true, planner.setting("transpose_a").boolean()),
+      matrices(factor_input(planner, "b"), false, planner.setting("transpose_b").boolean()));
 }
 
 void plan_matvec(Planner& planner) {
@@ -156,11 +163,10 @@ void add_products(Plugin& plugin) {
                    .input("b", "[..., k, n], or a vector [k]. The leading axes broadcast."))
       .setting(transpose_setting("b"))
       .plan(plan_matmul);
-  with_scaling(plugin
-                   .block("blas.matvec",
-                          "Matrices times vectors, alpha * (a @ b) + beta * c, by cuBLAS.")
-                   .input("a", "[..., m, k].")
-                   .input("b", "[..., k]. The leading axes broadcast."))
+  with_scaling(
+      plugin.block("blas.matvec", "Matrices times vectors, alpha * (a @ b) + beta * c, by cuBLAS.")
+          .input("a", "[..., m, k].")
+          .input("b", "[..., k]. The leading axes broadcast."))
       .plan(plan_matvec);
 }
 

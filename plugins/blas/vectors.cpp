@@ -11,7 +11,8 @@ void plan_dot(Planner& planner) {
   const Value b = numbers_input(planner, "b");
   const bool both_counted = a.counted() && b.counted();
   if (a.shape() != b.shape() && !both_counted)
-    throw BlockError("b", "needs the shape of a, " + a.shape().text() + ", not " + b.shape().text());
+    throw BlockError("b",
+                     "needs the shape of a, " + a.shape().text() + ", not " + b.shape().text());
   const Type type = inexact(common_type({a, b}));
   const Type sums = summing_type(type.scalar());
   const bool conjugates = planner.setting("conjugate").boolean();
@@ -27,13 +28,15 @@ void plan_dot(Planner& planner) {
 void plan_norm(Planner& planner) {
   const Value x = numbers_input(planner, "x");
   const Type type = x.type().is_complex() ? types::f32 : inexact(x.type().scalar());
-  const Value squares = planner
-                            .map("const auto re = cast<Wide>(real(x)), im = cast<Wide>(imag(x));"
-                                 "out = dot(re, re) + dot(im, im);")
-                            .source("using Wide = " + types::f64.with_lanes(x.type().lanes()).name() + ";")
-                            .in("x", x)
-                            .reduce("out", types::f64, Reduce::Sum)
-                            .emit();
+  const Value squares =
+      planner
+          .map(
+              "const auto re = cast<Wide>(real(x)), im = cast<Wide>(imag(x));"
+              "out = dot(re, re) + dot(im, im);")
+          .source("using Wide = " + types::f64.with_lanes(x.type().lanes()).name() + ";")
+          .in("x", x)
+          .reduce("out", types::f64, Reduce::Sum)
+          .emit();
   planner.output(planner.map("out = cast<" + type.name() + ">(sqrt(x));")
                      .name("root")
                      .in("x", squares)

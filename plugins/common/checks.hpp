@@ -44,8 +44,8 @@ inline size_t axis_of(const JsonView& axis, const Shape& shape, const char* name
   if (!axis.is_integer()) throw BlockError(name, "an axis is a whole number");
   const auto rank = static_cast<int64_t>(shape.rank());
   if (axis.integer() < -rank || axis.integer() >= rank) {
-    throw BlockError(name, "there is no axis " + std::to_string(axis.integer()) +
-                                 " in the shape " + shape.text());
+    throw BlockError(name, "there is no axis " + std::to_string(axis.integer()) + " in the shape " +
+                               shape.text());
   }
   return static_cast<size_t>(axis.integer() < 0 ? axis.integer() + rank : axis.integer());
 }

@@ -8,6 +8,20 @@
 namespace heddle::plugins {
 
 class Cublas : VendorLibrary {
+  // The header overloads these two. Of each pair, the library has the one with a compute type.
+  using Gemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*,
+                              cudaDataType, int, const void*, void*, cudaDataType, int,
+                              cublasComputeType_t, cublasGemmAlgo_t);
+  using GemmBatched = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
+                                     int, const void*, const void*, cudaDataType, int, long long,
+                                     const void*, cudaDataType, int, long long, const void*, void*,
+                                     cudaDataType, int, long long, int, cublasComputeType_t,
+                                     cublasGemmAlgo_t);
+  static_assert(sizeof(static_cast<Gemm*>(cublasGemmEx)) ==
+                    sizeof(static_cast<GemmBatched*>(cublasGemmStridedBatchedEx)),
+                "these casts compile only if the header has such signatures");
+
  public:
   // What NVIDIA advises for Hopper and later; less rules out some of its kernels.
   static constexpr size_t workspace_bytes = size_t{32} << 20;
@@ -36,8 +50,8 @@ class Cublas : VendorLibrary {
     if (status != CUBLAS_STATUS_SUCCESS) throw BlockError(std::string("cuBLAS: ") + text_(status));
   }
 
-  HEDDLE_VENDOR_FUNCTION(gemm, cublasGemmEx);
-  HEDDLE_VENDOR_FUNCTION(gemm_batched, cublasGemmStridedBatchedEx);
+  Gemm* gemm = find<Gemm>("cublasGemmEx");
+  GemmBatched* gemm_batched = find<GemmBatched>("cublasGemmStridedBatchedEx");
   HEDDLE_VENDOR_FUNCTION(copy_f32, cublasScopy_v2);
   HEDDLE_VENDOR_FUNCTION(geam_f32, cublasSgeam);
   HEDDLE_VENDOR_FUNCTION(geam_f64, cublasDgeam);

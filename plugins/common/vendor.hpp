@@ -30,7 +30,8 @@ class VendorLibrary {
 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is a name being declared.
-#define HEDDLE_VENDOR_FUNCTION(member, name) decltype(&::name) member = find<decltype(::name)>(#name)
+#define HEDDLE_VENDOR_FUNCTION(member, name) \
+  decltype(&::name) member = find<decltype(::name)>(#name)
 
 inline cudaDataType vendor_type(Type type) {
   if (type == types::f16) return CUDA_R_16F;

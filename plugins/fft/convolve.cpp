@@ -72,8 +72,10 @@ void plan_convolve(Planner& planner) {
   }
 
   const auto spectrum = [&](const Value& x, const Shape& size) {
-    const Value whole = size == x.shape() ? x : shifted(planner, x, zeros_for(size), size, outside::nothing);
-    return transformed(planner, whole, {real ? Direction::FromReal : Direction::Forward, axes, size});
+    const Value whole =
+        size == x.shape() ? x : shifted(planner, x, zeros_for(size), size, outside::nothing);
+    return transformed(planner, whole,
+                       {real ? Direction::FromReal : Direction::Forward, axes, size});
   };
   const Type complex = types::c64.with_lanes(common.lanes());
   const Value first = spectrum(a, a_padded);
@@ -85,8 +87,10 @@ void plan_convolve(Planner& planner) {
                             .out("out", complex)
                             .emit();
   const Transform back{real ? Direction::ToReal : Direction::Inverse, axes, *padded, true};
-  const Value kept = shifted(planner, transformed(planner, product, back), shifts, shape, outside::wrap);
-  planner.output(scaled(planner, kept, 1 / static_cast<double>(std::max<int64_t>(back.points(), 1))));
+  const Value kept =
+      shifted(planner, transformed(planner, product, back), shifts, shape, outside::wrap);
+  planner.output(
+      scaled(planner, kept, 1 / static_cast<double>(std::max<int64_t>(back.points(), 1))));
 }
 
 }  // namespace

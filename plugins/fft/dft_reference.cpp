@@ -79,7 +79,8 @@ void to_real(const Dft& dft, Complex* spectrum, float* signal, int64_t size) {
 void dft_reference(const Call& call) {
   const auto dft = call.config<Dft>();
   if (dft.direction == Direction::ToReal)
-    return to_real(dft, call.data<Complex>(0), call.data<float>(1), call.layout(0).shape.elements());
+    return to_real(dft, call.data<Complex>(0), call.data<float>(1),
+                   call.layout(0).shape.elements());
   const int64_t size = call.layout(1).shape.elements();
   if (dft.direction == Direction::FromReal)
     return from_real(dft, call.data<float>(0), call.data<Complex>(1), size);

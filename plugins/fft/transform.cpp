@@ -20,8 +20,10 @@ Axes packed_order(size_t rank, const Axes& axes) {
 }
 
 // Undoes the packing, in a map of whole vectors that can fuse with the next.
-Value unpacked(const Planner& planner, const Value& packed, const Axes& order, const Layout& wanted) {
-  if (keeps_places(with_lanes(wanted.shape, wanted.type), order)) return planner.view(packed, wanted);
+Value unpacked(const Planner& planner, const Value& packed, const Axes& order,
+               const Layout& wanted) {
+  if (keeps_places(with_lanes(wanted.shape, wanted.type), order))
+    return planner.view(packed, wanted);
   const size_t rank = wanted.shape.rank();
   const std::string lanes = std::to_string(wanted.type.lanes());
   const std::string next = wanted.type.is_vector() ? "k * stride" + std::to_string(rank) : "0";
@@ -34,11 +36,13 @@ Value unpacked(const Planner& planner, const Value& packed, const Axes& order, c
 
 // An axis of one point changes nothing. If it is the halved one, what is left is complex.
 Dft dft_of(const Transform& transform, Type type) {
-  Dft dft{transform.direction, 0, transform.signal.elements() / transform.points() * type.lanes(), {}};
+  Dft dft{
+      transform.direction, 0, transform.signal.elements() / transform.points() * type.lanes(), {}};
   for (const size_t axis : transform.axes) {
     if (transform.signal[axis] == 1) continue;
     if (dft.rank == 3)
-      throw BlockError("axes", "a transform has at most 3 axes: list them, and the rest are a batch");
+      throw BlockError("axes",
+                       "a transform has at most 3 axes: list them, and the rest are a batch");
     dft.lengths[static_cast<size_t>(dft.rank++)] = transform.signal[axis];
   }
   if (dft.rank == 0 || transform.signal[transform.axes.back()] == 1) {
@@ -85,8 +89,9 @@ Setting axes_setting() {
 
 Value transformed(const Planner& planner, const Value& x, const Transform& transform) {
   if (x.counted() && std::ranges::count(transform.axes, 0U) > 0) {
-    throw BlockError("axes", "a transform's length is fixed while planning, so counted rows can "
-                             "only be a batch: leave axis 0 out");
+    throw BlockError("axes",
+                     "a transform's length is fixed while planning, so counted rows can "
+                     "only be a batch: leave axis 0 out");
   }
   const Value whole = without_count(planner, strong(planner, x));
   return counted_like(planner, transformed_whole(planner, whole, transform), x);
@@ -94,8 +99,9 @@ Value transformed(const Planner& planner, const Value& x, const Transform& trans
 
 Value scaled(const Planner& planner, const Value& x, double factor) {
   if (factor == 1) return x;
-  const char* const body =
-      x.type().is_complex() ? "out = complex(real(x) * factor, imag(x) * factor);" : "out = x * factor;";
+  const char* const body = x.type().is_complex()
+                               ? "out = complex(real(x) * factor, imag(x) * factor);"
+                               : "out = x * factor;";
   return planner.map(body)
       .name("scale")
       .in("x", x)

@@ -16,10 +16,10 @@ int64_t real_length(const Planner& planner, const Value& x, size_t axis) {
   const int64_t length =
       like ? like.shape().from_end(x.rank() - 1 - axis) : known_number<int64_t>(planner, "n");
   if (length < 0 || half_length(length) != half) {
-    throw BlockError(like ? "like" : "n",
-                     "a signal of length " + std::to_string(length) + " has " +
-                         std::to_string(half_length(length)) + " frequencies, but axis " +
-                         std::to_string(axis) + " of x has " + std::to_string(half));
+    throw BlockError(like ? "like" : "n", "a signal of length " + std::to_string(length) + " has " +
+                                              std::to_string(half_length(length)) +
+                                              " frequencies, but axis " + std::to_string(axis) +
+                                              " of x has " + std::to_string(half));
   }
   return length;
 }
@@ -44,7 +44,8 @@ void plan_transform(const Planner& planner, Direction direction) {
     transform.signal[transform.axes.back()] = real_length(planner, x, transform.axes.back());
     transform.assume_hermitian = planner.setting("assume_hermitian").boolean();
   }
-  planner.output(scaled(planner, transformed(planner, x, transform), factor_of(planner, transform)));
+  planner.output(
+      scaled(planner, transformed(planner, x, transform), factor_of(planner, transform)));
 }
 
 Block& transform_block(Plugin& plugin, const char* id, Direction direction, const char* help,
@@ -64,7 +65,8 @@ Block& transform_block(Plugin& plugin, const char* id, Direction direction, cons
 void add_transforms(Plugin& plugin) {
   transform_block(plugin, "fft.fft", Direction::Forward,
                   "The Fourier transform along up to three axes, as c64, by cuFFT.", "The signal.");
-  transform_block(plugin, "fft.ifft", Direction::Inverse, "The inverse of fft.fft.", "The spectrum.");
+  transform_block(plugin, "fft.ifft", Direction::Inverse, "The inverse of fft.fft.",
+                  "The spectrum.");
   transform_block(plugin, "fft.rfft", Direction::FromReal,
                   "The Fourier transform of real numbers, as c64, by cuFFT. Along the last of the "
                   "axes it keeps only the n / 2 + 1 frequencies from 0 up.",
