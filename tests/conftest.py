@@ -10,10 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from heddle_command import Heddle, has_gpu
+from heddle_command import BUILD, Heddle, has_gpu
 
 ONLY_DEVICE = os.environ.get("HEDDLE_TEST_DEVICE")
 SKIPPED = 77  # CTest's SKIP_RETURN_CODE
+
+# For the Python package.
+os.environ["HEDDLE_LIBRARY"] = str(BUILD)
+os.environ.setdefault("HEDDLE_CACHE_DIR", str(BUILD / "test-cache"))
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -1,0 +1,62 @@
+"""Element types and layouts, between Heddle and NumPy."""
+
+import ctypes
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._native import MAX_RANK, Layout
+
+# In the order of their codes, from 1.
+SCALARS = [
+    np.dtype(name)
+    for name in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8")
+]
+RECORD = len(SCALARS) + 1
+
+
+def type_name(dtype: np.dtype[Any]) -> str:
+    """As a patch spells it."""
+    if dtype.kind == "V":
+        return f"record{dtype.itemsize}"
+    return "bool" if dtype.kind == "b" else f"{dtype.kind}{dtype.itemsize * 8}"
+
+
+def make_layout(dtype: np.dtype[Any], shape: Sequence[int]) -> Layout:
+    if dtype.kind == "V" and not dtype.hasobject:
+        code = RECORD | dtype.itemsize << 8
+    elif dtype in SCALARS:
+        code = (SCALARS.index(dtype) + 1) | 1 << 8
+    else:
+        raise TypeError(f"Heddle has no type like {dtype}. It has {', '.join(map(str, SCALARS))}")
+    if len(shape) == MAX_RANK + 1 and 2 <= shape[-1] <= 4 and dtype.kind != "V":
+        code, shape = code & 0xFF | shape[-1] << 8, shape[:-1]
+    if len(shape) > MAX_RANK:
+        raise ValueError(f"a buffer has at most {MAX_RANK} axes, and this has {len(shape)}")
+    return Layout(type=code, rank=len(shape), extents=(ctypes.c_int64 * MAX_RANK)(*shape))
+
+
+def read_layout(layout: Layout) -> tuple[np.dtype[Any], tuple[int, ...]]:
+    """A vector's lanes become a last axis."""
+    lanes, scalar = divmod(layout.type, 256)
+    shape = tuple(layout.extents[: layout.rank])
+    if scalar == RECORD:
+        return np.dtype(f"V{lanes}"), shape
+    return SCALARS[scalar - 1], (*shape, lanes) if lanes > 1 else shape
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, os.PathLike):
+        return os.path.abspath(value)
+    raise TypeError(f"a patch cannot hold {value!r}")
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False, indent=2)
