@@ -93,7 +93,8 @@ void CompileError::report(const plan::Plan& plan, const plan::Step& step,
 }
 
 Binary Compiler::compile(const plan::Code& code, bool quick, const ShouldStop& stop) const {
-  const std::string source = code.kind == plan::Code::Kind::Map ? map_source(code.map) : code.text;
+  const bool is_map = code.kind == plan::Code::Kind::Map;
+  const std::string source = is_map ? map_source(code, false) : code.text;
   std::string key = identity(code) + '\0' + code.entry + '\0' + source;
   for (const plan::Code::Header& header : code.headers)
     key += '\0' + header.name + '\0' + header.text;
@@ -101,10 +102,12 @@ Binary Compiler::compile(const plan::Code& code, bool quick, const ShouldStop& s
     const size_t end = entry->find('\0');
     return {entry->substr(end + 1), entry->substr(0, end), false, true};
   }
-  // A block's own kernel may use features that the quick mode gets wrong or leaves out.
-  Binary binary =
-      run(code, source, quick && has_quick_mode() && code.kind == plan::Code::Kind::Map, stop);
-  if (!binary.is_quick) cache_->store(key, binary.entry + '\0' + binary.image);
+  if (quick && is_map && has_quick_mode()) {
+    const std::string shorter = map_source(code, true);
+    if (shorter != source) return run(code, shorter, true, stop);
+  }
+  Binary binary = run(code, source, false, stop);
+  cache_->store(key, binary.entry + '\0' + binary.image);
   return binary;
 }
 

@@ -16,6 +16,7 @@ struct Binary {
   std::string entry;
   bool is_quick = false;  // It gives the same results as the optimised code, more slowly.
   bool was_cached = false;
+  std::shared_ptr<const std::string> library;  // If there is one, it must be linked with the image.
 };
 
 class CompileError : public Error {
@@ -44,7 +45,7 @@ class Compiler {
   virtual Binary run(const plan::Code& code, const std::string& source, bool quick,
                      const ShouldStop& stop) const = 0;
 
-  const DiskCache& cache() const { return *cache_; }
+  DiskCache& cache() const { return *cache_; }
 
  private:
   std::shared_ptr<DiskCache> cache_;

@@ -1,5 +1,7 @@
 #include <nvrtc.h>
 
+#include <mutex>
+
 #include "core/cuda_library.hpp"
 #include "core/platform.hpp"
 #include "jit/compiler.hpp"
@@ -89,11 +91,25 @@ class NvrtcCompiler final : public Compiler {
 
   void warm_up() const override {
     run({.kind = plan::Code::Kind::Map},
-        "extern \"C\" __global__ void heddle_map(float* x) { *x = sinf(*x); }", true,
+        "extern \"C\" __global__ void heddle_map(float* x) { *x = sinf(*x); }", false,
         [] { return false; });
+    long_functions();
   }
 
  private:
+  std::shared_ptr<const std::string> long_functions() const {
+    const std::lock_guard lock(mutex_);
+    if (long_functions_) return long_functions_;
+    const plan::Code code{.kind = plan::Code::Kind::Map};
+    const std::string key = identity(code) + '\0' + "relocatable" + '\0' + long_functions_source();
+    std::optional<std::string> image = cache().find(key);
+    if (!image) {
+      image = translate(code, long_functions_source(), true, [] { return false; }).image;
+      cache().store(key, *image);
+    }
+    return long_functions_ = std::make_shared<const std::string>(std::move(*image));
+  }
+
   std::vector<std::string> options(const plan::Code& code) const {
     // A card newer than NVRTC gets PTX, which its driver finishes.
     std::vector<std::string> list = {
@@ -119,6 +135,15 @@ class NvrtcCompiler final : public Compiler {
 
   Binary run(const plan::Code& code, const std::string& source, bool quick,
              const ShouldStop& stop) const override {
+    const bool links = quick && links_long_functions(code);
+    Binary binary = translate(code, source, links, stop);
+    binary.is_quick = quick;
+    if (links) binary.library = long_functions();
+    return binary;
+  }
+
+  Binary translate(const plan::Code& code, const std::string& source, bool relocatable,
+                   const ShouldStop& stop) const {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const plan::Code::Header& header : code.headers) {
@@ -146,7 +171,7 @@ class NvrtcCompiler final : public Compiler {
     nvrtc_.check(nvrtc_.nvrtcSetFlowCallback(program, ask, &flow));
 
     std::vector<std::string> list = options(code);
-    if (quick) list.emplace_back("-Ofc=max");
+    if (relocatable) list.emplace_back("-dc");
     std::vector<const char*> pointers(list.size());
     std::ranges::transform(list, pointers.begin(),
                            [](const std::string& option) { return option.c_str(); });
@@ -162,13 +187,15 @@ class NvrtcCompiler final : public Compiler {
     if (!is_map) nvrtc_.check(nvrtc_.nvrtcGetLoweredName(program, code.entry.c_str(), &entry));
     return {exact_ ? nvrtc_.fetch(program, nvrtc_.nvrtcGetCUBINSize, nvrtc_.nvrtcGetCUBIN)
                    : nvrtc_.fetch(program, nvrtc_.nvrtcGetPTXSize, nvrtc_.nvrtcGetPTX),
-            entry, quick};
+            entry};
   }
 
   Nvrtc nvrtc_;
   int architecture_;
   bool exact_;
   bool no_graph_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const std::string> long_functions_;
 };
 
 }  // namespace

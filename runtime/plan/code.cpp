@@ -6,6 +6,33 @@
 
 namespace heddle::plan {
 
+namespace {
+
+bool starts_word(std::string_view text, size_t at) {
+  return at == 0 || (text[at - 1] | 32) < 'a' || (text[at - 1] | 32) > 'z';
+}
+
+uint32_t count_words(std::string_view text, std::string_view start) {
+  uint32_t count = 0;
+  for (size_t at = text.find(start); at != std::string_view::npos; at = text.find(start, at + 1))
+    count += starts_word(text, at) ? 1 : 0;
+  return count;
+}
+
+}  // namespace
+
+bool MapFunction::uses_position() const {
+  return count_words(body, "here") + count_words(declarations, "here") > 0;
+}
+
+uint64_t MapCode::totals_bytes() const {
+  uint64_t bytes = 0;
+  for (const Result& result : results) {
+    if (result.reduced) bytes += (variables[result.variable].type.size() + 7) / 8 * 8 + 8;
+  }
+  return bytes;
+}
+
 uint32_t MapFunction::estimate_cost() const {
   // What a short call can hide: these expand to dozens of instructions.
   constexpr std::array<std::pair<std::string_view, uint32_t>, 9> calls = {{{"sin", 3},
@@ -18,15 +45,8 @@ uint32_t MapFunction::estimate_cost() const {
                                                                            {"Random", 8},
                                                                            {"normal", 8}}};
   size_t cost = 1 + body.size() / 64 + declarations.size() / 128;
-  for (const std::string_view text : {std::string_view(body), std::string_view(declarations)}) {
-    for (const auto& [name, extra] : calls) {
-      for (size_t at = text.find(name); at != std::string_view::npos;
-           at = text.find(name, at + 1)) {
-        const bool starts_word = at == 0 || (text[at - 1] | 32) < 'a' || (text[at - 1] | 32) > 'z';
-        cost += starts_word ? extra : 0;
-      }
-    }
-  }
+  for (const auto& [name, extra] : calls)
+    cost += extra * (count_words(body, name) + count_words(declarations, name));
   return static_cast<uint32_t>(cost);
 }
 

@@ -6,6 +6,7 @@
 
 #include <heddle/sdk/type.hpp>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace heddle::plan {
@@ -36,13 +37,14 @@ struct MapFunction {
   std::vector<Parameter> inputs;
   std::vector<Parameter> outputs;
 
-  bool uses_position() const { return body.find("here") != std::string::npos; }
+  bool uses_position() const;
   // In units of about one arithmetic block: a guess from the text, as there is no compiler yet.
   uint32_t estimate_cost() const;
   bool operator==(const MapFunction&) const = default;
 };
 
 constexpr uint32_t no_variable = UINT32_MAX;
+constexpr uint32_t no_slot = UINT32_MAX;
 
 // Map functions fused into one kernel. Its one argument holds the domain, a field for each variable
 // that is not Local, a pointer for each result, and last what a reduction needs.
@@ -68,6 +70,7 @@ struct MapCode {
     uint8_t edge = 0;
     uint8_t radius = 0;  // Not zero if a stencil's neighbours are kept in registers.
     uint32_t count = no_variable;
+    uint32_t slot = no_slot;  // Where it lies among a resident loop's scalars.
 
     bool operator==(const Variable&) const = default;
   };
@@ -85,6 +88,7 @@ struct MapCode {
     uint32_t variable = 0;
     bool reduced = false;
     uint8_t reduce = 0;
+    uint32_t slot = no_slot;
 
     bool operator==(const Result&) const = default;
   };
@@ -101,7 +105,40 @@ struct MapCode {
   std::vector<Call> calls;
   std::vector<Result> results;
 
+  // At most this much holds a thread's share of all the reduced results.
+  uint64_t totals_bytes() const;
   bool operator==(const MapCode&) const = default;
+};
+
+// A loop of maps as one kernel. Their functions are those of the Code's own `map`.
+struct LoopCode {
+  struct Item {
+    enum class Kind : uint8_t { Map, Copy, Branch, Loop };
+
+    Kind kind = Kind::Map;
+    uint32_t slot = no_slot;  // Of a region's condition, or a copy's target.
+    uint32_t source_slot = no_slot;
+    bool syncs_grid = false;  // Afterwards, as it touches an array that the loop writes.
+    std::vector<std::vector<Item>> bodies;
+
+    bool operator==(const Item&) const = default;
+  };
+
+  // A buffer of which each block has its own copy.
+  struct Scalars {
+    uint32_t slot = 0;
+    uint32_t bytes = 0;
+    bool written = false;
+
+    bool operator==(const Scalars&) const = default;
+  };
+
+  Item root;
+  std::vector<MapCode> maps;  // In the order of their items.
+  std::vector<Scalars> scalars;
+  uint32_t shared_bytes = 0;
+
+  bool operator==(const LoopCode&) const = default;
 };
 
 // Threads in a block of any generated kernel.
@@ -120,6 +157,7 @@ struct Code {
   uint64_t hash = 0;
   Kind kind = Kind::Map;
   MapCode map;
+  std::optional<LoopCode> loop;
   std::string text;
   std::string entry;
   std::string file;

@@ -9,6 +9,7 @@ Plan compile(std::shared_ptr<const FlatPatch> patch, const Options& options) {
   Sequence frame = fuse(graph, options);
   schedule(frame, graph);
   Plan plan = place_buffers(std::move(graph), frame, options);
+  if (options.fuse && options.reside) reside(plan);
   order(plan);
   return plan;
 }

@@ -156,7 +156,7 @@ std::optional<Wires> Inference::plan_real_loop(Loop& loop) {
   const Wire always = builder_.parameter({.value = Scalar::of(true)});
   const Wire first = loop.is_while() ? one_value(loop.inputs, "condition", types::boolean) : always;
   const Wire entered = builder_.scalar(
-      "steer(handle, go && limit > 0);",
+      "out = go && limit > 0; steer(handle, out);",
       {{"handle", condition_handle(region.condition)}, {"go", first}, {"limit", limit}});
   region.uses = {{entered.data, Access::Buffer}};
 

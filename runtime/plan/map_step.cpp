@@ -239,13 +239,8 @@ class MapStepMaker {
     put(first == 0 ? domain_.slice(1, last).elements() : length);
     put(inner);
     put(splits << 32 | team);
-    uint64_t accumulator = 0;
-    for (const MapCode::Result& result : code_.results) {
-      if (result.reduced)
-        accumulator += (code_.variables[result.variable].type.size() + 7) / 8 * 8 + 8;
-    }
     const auto shared = static_cast<uint64_t>(splits > 1 ? results : 0);
-    put_address(addresses_.scratch(shared * static_cast<uint64_t>(splits) * accumulator), true);
+    put_address(addresses_.scratch(shared * static_cast<uint64_t>(splits) * code_.totals_bytes()), true);
     put_address(addresses_.tickets(shared), false);
     step_.launch.threads[0] = static_cast<uint64_t>(results * splits * team);
     step_.launch.seldom_full = false;

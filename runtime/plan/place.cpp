@@ -8,6 +8,7 @@ namespace {
 // A step over this much memory fills the GPU alone, so making it wait for another costs nothing.
 constexpr uint64_t worth_waiting_for = uint64_t{4} << 20;
 constexpr size_t most_doubled_steps = 256;
+constexpr size_t most_homes_tried = 16;
 constexpr uint32_t forever = UINT32_MAX;
 
 class Placer final : public Addresses {
@@ -40,6 +41,7 @@ class Placer final : public Addresses {
     ValueId result;
     size_t state = SIZE_MAX;
     uint32_t partner = none;
+    uint32_t needed_at = 0;  // The first task that would like to write it.
   };
   struct Scope {
     const Sequence& sequence;
@@ -168,12 +170,29 @@ class Placer final : public Addresses {
     return none;
   }
 
+  // A home stands empty between the last read of its start and the first write of its result.
+  uint32_t borrow_home(const Definition& write) {
+    const uint64_t bytes = graph_.values[write.value].bytes();
+    for (size_t i = 0; reuses_ && bytes > 0 && i < std::min(scope().homes.size(), most_homes_tried); ++i) {
+      const Home& home = scope().homes[i];
+      const ValueId holder = holders_[home.buffer];
+      if (plan_.buffers[home.buffer].bytes == bytes && last_use(write.value) < home.needed_at &&
+          holder != 0 && last_use(holder) < scope().position && write.tied == 0 &&
+          descends(task().ancestors, scope().position - last_use(holder)))
+        return home.buffer;
+    }
+    return none;
+  }
+
   uint32_t choose_buffer(const Definition& write) {
     const uint64_t bytes = graph_.values[write.value].bytes();
     const auto wish = scope().wishes.find(write.value);
     const uint32_t reused = in_place(write);
     if (reused != none && (write.tied != 0 || wish == scope().wishes.end())) return reused;
-    if (wish == scope().wishes.end()) return temporary(bytes);
+    if (wish == scope().wishes.end()) {
+      const uint32_t lent = borrow_home(write);
+      return lent != none ? lent : temporary(bytes);
+    }
     Home& home = scope().homes[wish->second];
     if (is_vacant(home.buffer, write)) return home.buffer;
     if (home.partner == none) {
@@ -272,6 +291,7 @@ class Placer final : public Addresses {
       opened.homes.push_back({buffer, state.before, state.after, part});
     }
     std::unordered_map<ValueId, ValueId> ties;
+    std::unordered_map<ValueId, uint32_t> written_at;
     for (size_t index = 0; index < opened.homes.size(); ++index) {
       const Home& home = opened.homes[index];
       opened.home_at[home.buffer] = index;
@@ -286,7 +306,7 @@ class Placer final : public Addresses {
           known->second = position;
       }
       for (const Definition& write : sequence.tasks[position].writes) {
-        opened.last_use[write.value] = position;
+        opened.last_use[write.value] = written_at[write.value] = position;
         if (write.tied != 0) ties[write.value] = graph_.whole(write.tied);
       }
     }
@@ -297,8 +317,10 @@ class Placer final : public Addresses {
     }
     for (size_t index = 0; reuses_ && index < opened.homes.size(); ++index) {
       for (ValueId value = graph_.whole(opened.homes[index].result); value != 0;
-           value = ties[value])
+           value = ties[value]) {
         opened.wishes.emplace(value, index);
+        if (written_at.contains(value)) opened.homes[index].needed_at = written_at[value];
+      }
       // A start that nothing reads is no obstacle, even to the first task.
       const ValueId start = opened.homes[index].start;
       if (start != 0 && opened.last_use[start] == 0 && !sequence.tasks.empty() &&
@@ -324,6 +346,11 @@ class Placer final : public Addresses {
   void close_scope(std::vector<Swap>* swaps, size_t first_step) {
     const bool is_frame = scopes_.size() == 1;
     std::map<uint32_t, const Home*> moves;
+    const bool doubles = swaps != nullptr && plan_.steps.size() - first_step <= most_doubled_steps &&
+                         std::ranges::any_of(scope().homes, [&](const Home& home) {
+                           return of(home.result) == Location{home.partner} &&
+                                  graph_.values[home.result].shape.rank() > 0;
+                         });
     for (const Home& home : scope().homes) {
       const Location result = of(home.result);
       const uint64_t bytes = graph_.values[home.result].bytes();
@@ -332,8 +359,7 @@ class Placer final : public Addresses {
         plan_.states[parts_[home.state].first].parts[parts_[home.state].second].partner =
             home.partner;
         plan_.buffers[home.partner].kind = Buffer::Kind::State;
-      } else if (result == Location{home.partner} && swaps != nullptr &&
-                 plan_.steps.size() - first_step <= most_doubled_steps) {
+      } else if (result == Location{home.partner} && doubles) {
         swaps->push_back({home.buffer, home.partner, bytes});
       } else {
         moves[home.buffer] = &home;

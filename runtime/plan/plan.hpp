@@ -223,6 +223,7 @@ struct BoundInput {
 struct Options {
   bool fuse = true;
   bool reuse = true;
+  bool reside = true;  // Whether a loop may become one cooperative kernel.
   uint64_t pass_budget = 1'000'000;
   TextMap<BoundInput> inputs;
   TextMap<Scalar> values;  // Knobs and literals that have changed since the patch was written.

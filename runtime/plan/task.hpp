@@ -61,6 +61,9 @@ void schedule(Sequence& frame, const Graph& graph);
 // Gives each value its memory, and each task its step.
 Plan place_buffers(Graph graph, const Sequence& frame, const Options& options);
 
+// Makes one kernel of each loop that holds only maps.
+void reside(Plan& plan);
+
 // Works out which steps must wait for which, from the memory that they touch.
 void order(Plan& plan);
 

@@ -24,10 +24,20 @@ def run_program(name: str, *arguments: object) -> str:
 
 
 def write_patch(work: Workload, folder: Path) -> Path:
-    for name, array in work.arrays.items():
-        np.save(folder / f"{name}.npy", array)
+    for name in work.arrays.keys() - work.starts.keys():
+        np.save(folder / f"{name}.npy", work.arrays[name])
     (folder / "patch.json").write_text(json.dumps(work.patch()))
     return folder / "patch.json"
+
+
+def fetch_starts(work: Workload, device: str) -> None:
+    """So that NumPy and the peers start from the same numbers."""
+    with tempfile.TemporaryDirectory() as folder:
+        patch = Path(folder) / "starts.json"
+        patch.write_text(json.dumps({"heddle": 1, "blocks": work.starts, "outputs": {n: n for n in work.starts}}))
+        files = [f"--out={name}={folder}/{name}.npy" for name in work.starts]
+        run_program("heddle", "run", patch, "--device", device, *files)
+        work.arrays = {name: np.load(f"{folder}/{name}.npy") for name in work.starts}
 
 
 def run_heddle(work: Workload, device: str) -> Result:
@@ -56,10 +66,12 @@ def check(work: Workload, who: str, result: Result, expected: list[Array]) -> No
 
 
 def compare(work: Workload, scale: float, options: argparse.Namespace) -> None:
+    if work.starts:
+        fetch_starts(work, options.device)
     expected = expected_outputs(work)
     results = {"heddle": run_heddle(work, options.device)}
-    results |= {peer: PEERS[peer](work) for peer in options.peers}
-    best_peer = min((results[peer].median for peer in options.peers), default=None)
+    results |= {peer: PEERS[peer](work) for peer in options.peers if peer != "hand" or scale == 1}
+    best_peer = min((results[peer].median for peer in options.peers if peer != "hand"), default=None)
     for who, result in results.items():
         check(work, who, result, expected)
         memory = "" if result.memory is None else f"{result.memory / 2**20:.1f}"

@@ -1,9 +1,14 @@
-"""The workloads in PyTorch and JAX, each in the fastest form that its makers recommend."""
+"""The workloads in PyTorch and JAX, each in its makers' fastest form, and in CUDA by hand."""
 
+import ctypes
+import functools
 import statistics
+import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -154,4 +159,28 @@ def jax_code_edit(work: Workload) -> float:
     return statistics.median(times[1:])
 
 
-PEERS = {"torch": run_torch, "jax": run_jax}
+@functools.cache
+def hand_written() -> ctypes.CDLL:
+    with tempfile.TemporaryDirectory() as folder:
+        library, source = Path(folder) / "by_hand.so", Path(__file__).with_name("by_hand.cu")
+        flags = ["-O3", "-std=c++17", "-arch=native", "-shared", "-Xcompiler=-fPIC", "-lcufft"]
+        subprocess.run(["nvcc", source, *flags, "-o", library], check=True)
+        return ctypes.CDLL(str(library))
+
+
+def run_by_hand(work: Workload) -> Result:
+    """Only for the standard size."""
+    given = list(work.arrays.values())
+    arrays = np.zeros((4, given[0].size), np.float32)
+    for target, array in zip(arrays, given, strict=False):
+        target[: array.size] = array.ravel()
+    pointers = (ctypes.c_void_p * 4)(*(row.ctypes.data for row in arrays))
+    values, times = np.stack([knobs(0), knobs(1)]), np.zeros(work.frames)
+    size = ctypes.c_size_t(given[0].size)
+    if hand_written().run(work.name.encode(), pointers, size, values.ctypes, times.ctypes, work.frames):
+        raise RuntimeError(f"the hand-written {work.name} failed")
+    outputs = [row.reshape(given[0].shape) for row in (arrays[:2] if work.carried else arrays[2:3])]
+    return Result(float(np.median(times)), float(np.quantile(times, 0.99)), None, outputs)
+
+
+PEERS = {"torch": run_torch, "jax": run_jax, "hand": run_by_hand}

@@ -30,13 +30,14 @@ class Workload:
     carried: bool = False  # Its results are the next frame's arrays.
     steps: int = 1  # Calls of `function` in a frame.
     tolerance: float = 1e-4
-    types: dict[str, str] = field(default_factory=dict)
+    starts: Blocks = field(default_factory=dict)  # Make the first frame's arrays on the device.
 
     def patch(self) -> dict[str, Any]:
         inputs: dict[str, Any] = {f"p{k}": {"value": float(v)} for k, v in enumerate(knobs(0))}
-        for name in self.arrays:
-            inputs[name] = {"type": self.types.get(name, "f32"), "file": f"{name}.npy"}
-        return {"heddle": 1, "inputs": inputs, "blocks": self.blocks, "outputs": self.outputs}
+        for name in self.arrays.keys() - self.starts.keys():
+            inputs[name] = {"type": "f32", "file": f"{name}.npy"}
+        blocks = self.starts | self.blocks
+        return {"heddle": 1, "inputs": inputs, "blocks": blocks, "outputs": self.outputs}
 
 
 def block(kind: str, **inputs: Any) -> dict[str, Any]:
@@ -58,6 +59,10 @@ def laplacian(xp: Any, x: Array) -> Array:
 
 def uniform(seed: int, *shape: int) -> Array:
     return np.random.default_rng(seed).random(shape, dtype=np.float32)
+
+
+def noise(shape: list[int], kind: str = "f32", high: float = 1.0) -> dict[str, Any]:
+    return block("random.uniform", shape=shape, frame=0, high=high) | {"set": {"type": kind}}
 
 
 def side(length: int, scale: float) -> int:
@@ -117,11 +122,10 @@ def particles(scale: float) -> Workload:
         "bounced": block("where", condition="outside", a="reversed", b="damped"),
     }
     count = round((1 << 22) * scale)
-    arrays = {"start": uniform(2, count, 4), "speed": uniform(3, count, 4)}
+    starts = {"start": noise([count], "f32x4"), "speed": noise([count], "f32x4")}
     outputs = {"positions": "clipped", "velocities": "bounced"}
-    types = {"start": "f32x4", "speed": "f32x4"}
     # A particle within rounding of a wall may bounce in one program and not in another.
-    return Workload("particles", arrays, blocks, outputs, advance, 300, True, 1, 2e-3, types)
+    return Workload("particles", {}, blocks, outputs, advance, 300, True, 1, 2e-3, starts)
 
 
 def reaction(scale: float) -> Workload:
@@ -148,9 +152,9 @@ def reaction(scale: float) -> Workload:
         | {"body": {"blocks": body, "outputs": {"u": "step.u", "v": "step.v"}}},
     }
     n = side(1024, scale)
-    arrays = {"u0": uniform(4, n, n), "v0": uniform(5, n, n) / 4}
+    starts = {"u0": noise([n, n]), "v0": noise([n, n], high=0.25)}
     outputs = {"u": "steps.u", "v": "steps.v"}
-    return Workload("reaction", arrays, blocks, outputs, react, 200, True, REACTION_STEPS)
+    return Workload("reaction", {}, blocks, outputs, react, 200, True, REACTION_STEPS, 1e-4, starts)
 
 
 def spectral(scale: float) -> Workload:

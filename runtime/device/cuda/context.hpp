@@ -72,6 +72,10 @@ class Driver {
   HEDDLE_DRIVER_FUNCTION(cuMemsetD16Async);
   HEDDLE_DRIVER_FUNCTION(cuMemsetD32Async);
 
+  HEDDLE_DRIVER_FUNCTION(cuLinkCreate);
+  HEDDLE_DRIVER_FUNCTION(cuLinkAddData);
+  HEDDLE_DRIVER_FUNCTION(cuLinkComplete);
+  HEDDLE_DRIVER_FUNCTION(cuLinkDestroy);
   HEDDLE_DRIVER_FUNCTION(cuModuleLoadDataEx);
   HEDDLE_DRIVER_FUNCTION(cuModuleUnload);
   HEDDLE_DRIVER_FUNCTION(cuModuleGetFunction);

@@ -50,6 +50,7 @@ class CudaDevice final : public Device {
         step_by_step_(options.step_by_step) {}
 
   std::string name() const override { return context_->card().name; }
+  bool can_run_loops_in_kernels() const override { return context_->card().cooperative_launch; }
 
   MemoryPtr allocate_plain(uint64_t bytes) override { return pool_->allocate(bytes); }
   MemoryPtr allocate_pinned(uint64_t bytes) override { return pinned_pool_->allocate(bytes); }
@@ -89,7 +90,8 @@ class CudaDevice final : public Device {
   FunctionPtr load(const plan::Code& code, bool quick, const jit::ShouldStop& stop) override {
     if (code.kind <= plan::Code::Kind::Cubin)
       return std::make_shared<CudaFunction>(*context_, code, code.text, code.entry);
-    const jit::Binary binary = compiler_->compile(code, quick, stop);
+    jit::Binary binary = compiler_->compile(code, quick, stop);
+    if (binary.library) binary.image = link(*context_, binary);
     auto function = std::make_shared<CudaFunction>(*context_, code, binary.image, binary.entry);
     function->is_quick = binary.is_quick;
     function->was_cached = binary.was_cached;
@@ -151,16 +153,8 @@ class CudaDevice final : public Device {
       return context_->call(&Driver::cuMemsetD8Async, fill.dst, static_cast<uint8_t>(fill.value),
                             fill.width, stream);
     }
-    if (is_empty_launch(bound)) return;
     std::vector<void*> pointers;
-    const auto k = kernel_parameters(step, bound, pointers);
-    std::vector<CUlaunchAttribute> attributes = launch_attributes(step);
-    const CUlaunchConfig config{k.gridDimX,        k.gridDimY,
-                                k.gridDimZ,        k.blockDimX,
-                                k.blockDimY,       k.blockDimZ,
-                                k.sharedMemBytes,  stream,
-                                attributes.data(), static_cast<unsigned>(attributes.size())};
-    context_->call(&Driver::cuLaunchKernelEx, &config, k.func, k.kernelParams, nullptr);
+    launch_kernel(*context_, stream, step, bound, pointers);
   }
 
   std::pair<void*, int> stream() const override {

@@ -140,6 +140,10 @@ void CudaFunction::choose_launch(const Context& context, const plan::Step& step,
     if (launch.strides)
       grid[axis] = std::min<uint64_t>(
           grid[axis], launch.seldom_full ? card.multiprocessors * 8 : card.max_grid[axis]);
+    if (launch.strides && launch.cooperative && axis == 0) {
+      bound.block = {static_cast<uint32_t>(block[0]), 1, 1};
+      grid[0] = std::min<uint64_t>(grid[0], resident_blocks(context, step, bound));
+    }
     require_within(grid[axis], card.max_grid[axis], "blocks" + along, of_card);
     if (grid[axis] % group != 0)
       throw Error("the grid of " + text(grid) + " is not a whole number of clusters of " +
@@ -203,6 +207,34 @@ std::vector<CUlaunchAttribute> launch_attributes(const plan::Step& step) {
     attributes.back().value.cooperative = 1;
   }
   return attributes;
+}
+
+void launch_kernel(const Context& context, CUstream stream, const plan::Step& step,
+                   BoundStep& bound, std::vector<void*>& pointers) {
+  if (is_empty_launch(bound)) return;
+  const auto k = kernel_parameters(step, bound, pointers);
+  std::vector<CUlaunchAttribute> attributes = launch_attributes(step);
+  const CUlaunchConfig config{k.gridDimX,        k.gridDimY,
+                              k.gridDimZ,        k.blockDimX,
+                              k.blockDimY,       k.blockDimZ,
+                              k.sharedMemBytes,  stream,
+                              attributes.data(), static_cast<unsigned>(attributes.size())};
+  context.call(&Driver::cuLaunchKernelEx, &config, k.func, k.kernelParams, nullptr);
+}
+
+std::string link(const Context& context, const jit::Binary& binary) {
+  CUlinkState raw = nullptr;
+  context.call(&Driver::cuLinkCreate, 0U, nullptr, nullptr, &raw);
+  const Handle<CUlinkState> state = context.own(raw, &Driver::cuLinkDestroy);
+  for (const std::string* part : {&binary.image, binary.library.get()}) {
+    context.call(&Driver::cuLinkAddData, raw,
+                 part->starts_with("\177ELF") ? CU_JIT_INPUT_CUBIN : CU_JIT_INPUT_PTX,
+                 const_cast<char*>(part->data()), part->size(), "", 0U, nullptr, nullptr);
+  }
+  void* image = nullptr;
+  size_t size = 0;
+  context.call(&Driver::cuLinkComplete, raw, &image, &size);
+  return {static_cast<const char*>(image), size};
 }
 
 }  // namespace heddle::device::cuda

@@ -38,5 +38,11 @@ inline bool is_empty_launch(const BoundStep& bound) {
 CUDA_KERNEL_NODE_PARAMS kernel_parameters(const plan::Step& step, BoundStep& bound,
                                           std::vector<void*>& pointers);
 std::vector<CUlaunchAttribute> launch_attributes(const plan::Step& step);
+// With no graph.
+void launch_kernel(const Context& context, CUstream stream, const plan::Step& step,
+                   BoundStep& bound, std::vector<void*>& pointers);
+
+// The cubin of a binary and its library.
+std::string link(const Context& context, const jit::Binary& binary);
 
 }  // namespace heddle::device::cuda

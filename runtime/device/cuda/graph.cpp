@@ -21,16 +21,18 @@ class CudaGraph final : public Graph {
         nodes_(program.steps.size()),
         handles_(program.plan->conditions) {
     source_ = context_->make(&Driver::cuGraphCreate, &Driver::cuGraphDestroy, 0U);
+    find_prologue(*program.plan);
     add_list(program, source_.get(), program.plan->root);
     executable_ = context_->make(&Driver::cuGraphInstantiate, &Driver::cuGraphExecDestroy,
                                  source_.get(), 0ULL);
     for (uint32_t index = 0; index < nodes_.size(); ++index) {
-      if (is_kernel(program.plan->steps[index]))
+      if (is_kernel(program.plan->steps[index]) && !nodes_[index].in_prologue)
         context_->check(set_enabled(index, program.steps[index]));
     }
   }
 
   bool update(Program& program, uint32_t index) override {
+    if (nodes_[index].in_prologue) return true;
     const plan::Step& step = program.plan->steps[index];
     BoundStep& bound = program.steps[index];
     CUgraphExec executable = executable_.get();
@@ -61,7 +63,11 @@ class CudaGraph final : public Graph {
     return result == CUDA_SUCCESS;
   }
 
-  void launch(Program&) override {
+  void launch(Program& program) override {
+    for (const uint32_t index : prologue_) {
+      if (program.steps[index].enabled)
+        launch_kernel(*context_, stream_.get(), program.plan->steps[index], program.steps[index], pointers_);
+    }
     context_->call(&Driver::cuGraphLaunch, executable_.get(), stream_.get());
   }
 
@@ -69,8 +75,20 @@ class CudaGraph final : public Graph {
   struct Node {
     CUgraphNode raw = nullptr;
     bool enabled = true;
+    bool in_prologue = false;
     FunctionPtr first;  // The source graph's, which an update looks at.
   };
+
+  // Even a disabled node costs every frame time, so what only starts a delay is launched by itself.
+  void find_prologue(const plan::Plan& plan) {
+    for (const uint32_t index : plan.root) {
+      const plan::Step& step = plan.steps[index];
+      nodes_[index].in_prologue =
+          !step.start_when.empty() &&
+          std::ranges::all_of(step.after, [&](uint32_t each) { return nodes_[each].in_prologue; });
+      if (nodes_[index].in_prologue) prologue_.push_back(index);
+    }
+  }
 
   CUresult set_enabled(uint32_t index, const BoundStep& bound) {
     const bool enabled = bound.enabled && !is_empty_launch(bound);
@@ -91,9 +109,11 @@ class CudaGraph final : public Graph {
     }
     for (const uint32_t index : list) {
       const plan::Step& step = plan.steps[index];
-      std::vector<CUgraphNode> after(step.after.size());
-      std::ranges::transform(step.after, after.begin(),
-                             [&](uint32_t earlier) { return nodes_[earlier].raw; });
+      if (nodes_[index].in_prologue) continue;
+      std::vector<CUgraphNode> after;
+      for (const uint32_t earlier : step.after) {
+        if (!nodes_[earlier].in_prologue) after.push_back(nodes_[earlier].raw);
+      }
       nodes_[index].first = program.steps[index].function;
       try {
         nodes_[index].raw = step.bodies.empty() ? add_work(step, program.steps[index], graph, after)
@@ -154,6 +174,7 @@ class CudaGraph final : public Graph {
   ContextPtr context_;
   Handle<CUstream> stream_;
   std::vector<Node> nodes_;
+  std::vector<uint32_t> prologue_;
   std::vector<uint64_t> handles_;
   std::vector<void*> pointers_;
   Handle<CUgraph> source_;  // Updates change the executable, but name its nodes by these.

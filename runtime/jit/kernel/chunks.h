@@ -23,6 +23,7 @@ namespace hd {
 
 // With no graph, a region's handle is the address of a word that the host reads.
 HD_FN void steer(u64 handle, i64 body) {
+  if (handle == ~0ULL) return;
 #if defined(__CUDA_ARCH__) && !defined(HD_NO_GRAPH)
   cudaGraphSetConditional(handle, u32(body));
 #else
