@@ -53,9 +53,6 @@ class Cublas : VendorLibrary {
   Gemm* gemm = find<Gemm>("cublasGemmEx");
   GemmBatched* gemm_batched = find<GemmBatched>("cublasGemmStridedBatchedEx");
   HEDDLE_VENDOR_FUNCTION(copy_f32, cublasScopy_v2);
-  HEDDLE_VENDOR_FUNCTION(geam_f32, cublasSgeam);
-  HEDDLE_VENDOR_FUNCTION(geam_f64, cublasDgeam);
-  HEDDLE_VENDOR_FUNCTION(geam_c64, cublasCgeam);
 
  private:
   HEDDLE_VENDOR_FUNCTION(create_, cublasCreate_v2);

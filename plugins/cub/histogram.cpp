@@ -1,0 +1,128 @@
+// Histograms. A map finds each element's bin, so that the range may come from the device.
+#include "common/rearrange.hpp"
+#include "cub/families.hpp"
+#include "cub/recorder.hpp"
+
+namespace heddle::plugins {
+namespace {
+
+// Past this, CUB gives each group of threads its own histogram in global memory. With so many bins
+// few threads meet, and adding to one histogram is cheaper.
+constexpr int64_t most_bins_for_cub = 256;
+
+int bins_of(const Call& call) { return static_cast<int>(call.layout(1).shape[0]); }
+
+const char* send_count(const Call& call, Scratch& scratch) {
+  return count_numbers(scratch, call.data<int32_t>(0), call.data<uint32_t>(1), size_of(call),
+                       bins_of(call));
+}
+
+void count_reference(const Call& call) {
+  auto* counts = call.data<uint32_t>(1);
+  std::fill_n(counts, bins_of(call), 0);
+  std::for_each_n(call.data<int32_t>(0), size_of(call), [&](int32_t bin) {
+    if (bin >= 0) ++counts[bin];
+  });
+}
+
+Value end_of_range(const Planner& planner, const char* port, const Value& x, Reduce how) {
+  if (const Value given = single_input(planner, port)) return given;
+  const std::string nothing = how == Reduce::Min ? "highest<f64>()" : "lowest<f64>()";
+  return planner.map("out = isfinite(x) ? x : " + nothing + ";")
+      .name(port)
+      .in("x", x, types::f64)
+      .reduce("out", types::f64, how)
+      .emit();
+}
+
+// The edges are NumPy's, and settle where a number lands when rounding leaves it in doubt.
+constexpr const char* bin_source = R"(
+struct Range {
+  f64 low, high, bins;
+
+  HD_FN Range(f64 first, f64 last, i64 count) : low(first), high(last), bins(f64(count)) {
+    if (low == highest<f64>() || high == lowest<f64>()) low = 0, high = 1;
+    if (low == high) low -= 0.5, high += 0.5;
+  }
+  HD_FN f64 edge(f64 k) const { return k == bins ? high : low + k * ((high - low) / bins); }
+  HD_FN i32 bin(f64 x) const {
+    if (!(x >= low && x <= high)) return -1;
+    const f64 near = min(floor((x - low) / (high - low) * bins), bins - 1);
+    return cast<i32>(x < edge(near) ? near - 1 : x >= edge(near + 1) && near < bins - 1 ? near + 1 : near);
+  }
+};)";
+
+void plan_histogram(Planner& planner) {
+  const Value x = strong(planner, scalars_input(planner, "x"));
+  const Value weights = scalars_input(planner, "weights");
+  if (x.type().is_complex())
+    throw BlockError("x", "complex numbers have no order: take math.abs first");
+  check_size("x", x);
+  const auto bins = known_number<int64_t>(planner, "bins");
+  if (bins < 1 || bins > 1 << 30) throw BlockError("bins", "must be from 1 to 2^30");
+  const Value low = end_of_range(planner, "low", x, Reduce::Min);
+  const Value high = end_of_range(planner, "high", x, Reduce::Max);
+  const auto with_range = [&](const std::string& body) {
+    Map step = planner.map("const Range range(low, high, bins);" + body);
+    step.source(bin_source)
+        .in("low", low, types::f64)
+        .in("high", high, types::f64)
+        .in("bins", planner.constant(bins));
+    return step;
+  };
+  planner.output("edges", with_range("out = range.edge(f64(here.index()));")
+                              .name("edges")
+                              .over({bins + 1})
+                              .out("out", types::f64)
+                              .emit());
+
+  if (weights || bins > most_bins_for_cub || x.shape().elements() == 0) {
+    const Value each = weights ? weights : planner.constant(int64_t{1});
+    const Type type = each.type().kind() < Kind::Float ? types::i64
+                      : each.type() == types::f16      ? types::f32
+                                                       : each.type();
+    Map step = with_range("out.add(range.bin(x), each);");
+    step.name("add").in("x", x, types::f64).in("each", each, type);
+    if (!type.is_integer()) step.unrepeatable();
+    return planner.output(
+        step.scatter("out", planner.map("").name("zeros").over({bins}).out("out", type).emit())
+            .emit());
+  }
+  const Value found = with_range("out = here.at(0) < rows ? range.bin(x) : -1;")
+                          .name("bins")
+                          .in("x", without_count(planner, x), types::f64)
+                          .in("rows", planner.count(x))
+                          .out("out", types::i32)
+                          .emit();
+  const Value counts = planner.buffer(types::u32, {bins});
+  planner.capture()
+      .name("count")
+      .read(found)
+      .write(counts)
+      .reference<count_reference>()
+      .emit<CubRecorder<send_count>>();
+  planner.output(planner.convert(counts, types::i64));
+}
+
+}  // namespace
+
+void add_histogram(Plugin& plugin) {
+  plugin
+      .block(
+          "array.histogram",
+          "How many elements fall in each of some equal bins, as in NumPy: the last bin includes "
+          "`high`, and what is outside the range, or NaN, is left out.")
+      .input("x", "Real scalars in any shape, or their counted part.")
+      .input(Port("bins", "How many. Known while planning.").type(types::i64).fallback("10"))
+      .input(Port("low", "Where the first bin starts. By default, the smallest finite element.")
+                 .optional())
+      .input(Port("high", "Where the last bin ends. By default, the largest finite element.")
+                 .optional())
+      .input(Port("weights", "What each element adds, instead of 1. Floats add in any order.")
+                 .optional())
+      .output("out", "The i64 counts, or the sums of the weights.")
+      .output(Port("edges", "The bins + 1 edges.").type(types::f64))
+      .plan(plan_histogram);
+}
+
+}  // namespace heddle::plugins
