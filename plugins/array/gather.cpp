@@ -1,7 +1,6 @@
-// Rows picked by index.
+// Rows picked, added to and found by index.
 #include "array/families.hpp"
-#include "common/checks.hpp"
-#include "common/strides.hpp"
+#include "common/rearrange.hpp"
 
 namespace heddle::plugins {
 namespace {
@@ -14,13 +13,18 @@ const char* row_source(std::string_view edge) {
   return "i < -rows || i >= rows ? -1 : i < 0 ? i + rows : i";
 }
 
-void plan_gather(Planner& planner) {
-  const Value x = planner.input("x");
-  Value indices = strong(planner, planner.input("indices"));
+Value indices_input(const Planner& planner) {
+  const Value indices = strong(planner, planner.input("indices"));
   if (!indices.type().is_integer() || indices.type().is_vector()) {
     throw BlockError("indices", "needs integers, not " + indices.type().name() +
                                     ": use math.cast, or array.filter for a mask");
   }
+  return indices;
+}
+
+void plan_gather(Planner& planner) {
+  const Value x = planner.input("x");
+  Value indices = indices_input(planner);
   const Shape row = x.rank() > 0 ? x.shape().slice(1, x.rank()) : Shape();
   const size_t outer = indices.rank();
   Shape shape = indices.shape();
@@ -45,6 +49,56 @@ void plan_gather(Planner& planner) {
   planner.output(step.out("out", x.type()).emit());
 }
 
+void plan_scatter_add(Planner& planner) {
+  numbers_input(planner, "x");
+  const Value x = rows_input(planner, "x");
+  const Value values = numbers_input(planner, "values");
+  const Value indices = indices_input(planner);
+  const Type type = common_type({x, values});
+  Shape shape = indices.shape();
+  Shape spread = indices.shape();
+  for (const int64_t extent : x.shape().slice(1, x.rank())) {
+    shape.push_back(extent);
+    spread.push_back(1);
+  }
+  const bool both_counted = values.counted() && indices.counted();
+  if (!both_counted && broadcast(shape, values.shape()) != shape) {
+    throw BlockError("values", values.shape().text() + " does not broadcast to " + shape.text() +
+                                   ", one row of x for each index");
+  }
+  Map step = planner.map(std::string("const i64 row = ") + row_source("signed") +
+                         "; if (row >= 0) out.add(row * each" +
+                         offset_source(indices.rank(), shape.rank()) + ", value);");
+  for (size_t axis = 1; axis < x.rank(); ++axis)
+    bind_stride(planner, step, indices.rank() + axis - 1, stride_of(x.shape(), axis));
+  if (both_counted && values.rank() == shape.rank())
+    shape[0] = std::min(shape[0], values.shape()[0]);
+  if (type.kind() > Kind::Integer) step.unrepeatable();
+  step.in("i", reshaped(planner, indices, spread), types::i64).in("value", values, type);
+  step.in("rows", planner.count(x)).in("each", planner.constant(stride_of(x.shape(), 0)));
+  planner.output(step.over(shape).scatter("out", planner.convert(x, type)).emit());
+}
+
+// NaN is above every number, as it is in array.sort.
+void plan_searchsorted(Planner& planner) {
+  const Value x = scalars_input(planner, "x");
+  const Value values = scalars_input(planner, "values");
+  if (x.rank() != 1) throw BlockError("x", "needs one axis, but this is " + x.layout().text());
+  const Type type = common_type({x, values});
+  const char* const passed = planner.setting("side").text() == "left" ? "before(x[middle], value)"
+                                                                      : "!before(value, x[middle])";
+  planner.output(planner
+                     .map(std::string("for (i64 end = x.size(); out < end;) {"
+                                      "  const i64 middle = (out + end) >> 1; if (") +
+                          passed + ") out = middle + 1; else end = middle; }")
+                     .source("template <class T> HD_FN bool before(T a, T b) { return a < b || (b "
+                             "!= b && a == a); }")
+                     .gather("x", x, Edge::Clamp, type)
+                     .in("value", values, type)
+                     .out("out", types::i64)
+                     .emit());
+}
+
 }  // namespace
 
 void add_gather(Plugin& plugin) {
@@ -57,6 +111,24 @@ void add_gather(Plugin& plugin) {
                        "gives zero. Or the nearest row, the other side, or always zero.")
                    .choices({"signed", "clamp", "wrap", "zero"}))
       .plan(plan_gather);
+  plugin
+      .block("array.scatter_add",
+             "Adds values to the rows that the indices name: NumPy's add.at. Floats that meet add "
+             "in any order, so the last bits may differ between runs.")
+      .input("x", "The rows to start from.")
+      .input(
+          Port(
+              "indices",
+              "Integers, in any shape. A negative one counts from the end; one outside is skipped.")
+              .array())
+      .input("values", "One row for each index. It broadcasts.", "1")
+      .plan(plan_scatter_add);
+  plugin.block("array.searchsorted", "Where each value would go in a sorted list, as an i64 index.")
+      .input(Port("x", "The sorted list, or its counted part.").array())
+      .input(Port("values", "What to look for, in any shape.").array())
+      .setting(Setting("side", HEDDLE_SETTING_TEXT, "Before its equals, or after them.")
+                   .choices({"left", "right"}))
+      .plan(plan_searchsorted);
 }
 
 }  // namespace heddle::plugins

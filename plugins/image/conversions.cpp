@@ -4,7 +4,7 @@
 namespace heddle::plugins {
 namespace {
 
-Value image_input(const Planner& planner) {
+Value channels_input(const Planner& planner) {
   const Value x = planner.input("x");
   const Type scalar = x.type().scalar();
   if (!scalar.is_float() && !scalar.is_bool() && scalar != types::u8 && scalar != types::u16) {
@@ -20,7 +20,7 @@ std::string unit_range_source(Type type) {
 }
 
 void convert(const Planner& planner, Type scalar, const char* before, const char* after) {
-  const Value x = image_input(planner);
+  const Value x = channels_input(planner);
   const Type type = scalar.with_lanes(x.type().lanes());
   const std::string body =
       "out = cast<" + type.name() + ">(" + before + unit_range_source(x.type()) + after + ");";

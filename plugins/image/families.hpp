@@ -5,8 +5,13 @@
 
 namespace heddle::plugins {
 
+void add_color_maps(Plugin& plugin);
+void add_color_spaces(Plugin& plugin);
 void add_conversions(Plugin& plugin);
 void add_drawing(Plugin& plugin);
+void add_filters(Plugin& plugin);
+void add_resize(Plugin& plugin);
 void add_sampling(Plugin& plugin);
+void add_tone_map(Plugin& plugin);
 
 }  // namespace heddle::plugins

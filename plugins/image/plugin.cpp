@@ -2,7 +2,12 @@
 
 HEDDLE_PLUGIN("image", HEDDLE_VERSION, plugin) {
   using namespace heddle::plugins;
+  add_color_maps(plugin);
+  add_color_spaces(plugin);
   add_conversions(plugin);
   add_drawing(plugin);
+  add_filters(plugin);
+  add_resize(plugin);
   add_sampling(plugin);
+  add_tone_map(plugin);
 }

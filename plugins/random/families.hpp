@@ -6,5 +6,6 @@
 namespace heddle::plugins {
 
 void add_distributions(Plugin& plugin);
+void add_noise(Plugin& plugin);
 
 }  // namespace heddle::plugins

@@ -1,5 +1,7 @@
 """Library calls in regions, under edits, and with their library missing."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +9,7 @@ import numpy as np
 import pytest
 
 from block_cases import sample
-from heddle_command import BUILD, Heddle
+from heddle_command import Heddle
 
 MATRIX = sample("f4", (9, 9), 1) / 8
 START = sample("f4", (9, 6), 2)
@@ -118,23 +120,25 @@ def test_calls_side_by_side_keep_their_workspaces_apart(heddle: Heddle) -> None:
         np.testing.assert_allclose(result[f"fft_{name}"], np.fft.fft(x[:1, :1009]), atol=1e-3)
 
 
-def toolkit_without_cublas(folder: Path) -> Path:
-    cache = (BUILD / "CMakeCache.txt").read_text() if (BUILD / "CMakeCache.txt").exists() else ""
-    named = [line.partition("=")[2] for line in cache.splitlines() if "CUDA_CUDART:" in line]
-    places = [Path(name).parent for name in named] + [Path("/usr/local/cuda/lib64")]
-    source = next((place for place in places if any(place.glob("libcufft.so.*"))), None)
-    if source is None:
-        pytest.skip("the CUDA toolkit's libraries were not found")
+def libraries_but_cublas(folder: Path) -> Path:
+    """Links to the driver, which this process has loaded, and to most of the toolkit."""
+    maps = Path("/proc/self/maps")
+    driver = re.search(r"/\S*/libcuda\.so\S*", maps.read_text() if maps.exists() else "")
+    homes = [os.environ.get(name) for name in ("CUDA_HOME", "CUDA_PATH")] + ["/usr/local/cuda"]
+    found = [file for home in homes if home for file in Path(home).glob("lib*/libcufft.so.*")]
+    if not driver or not found:
+        pytest.skip("the driver or the toolkit is not in a known place")
     folder.mkdir()
-    for library in source.glob("lib*.so*"):
-        if not library.name.startswith("libcublas"):
+    (folder / "libcuda.so.1").symlink_to(driver[0])
+    for library in found[0].parent.glob("lib*.so*"):
+        if not library.name.startswith(("libcublas", "libcuda.")):
             (folder / library.name).symlink_to(library)
     return folder
 
 
 @pytest.mark.cuda_only
 def test_a_missing_library_stops_only_its_blocks(heddle: Heddle) -> None:
-    toolkit = toolkit_without_cublas(heddle.folder / "toolkit")
+    toolkit = libraries_but_cublas(heddle.folder / "toolkit")
     heddle.environment["HEDDLE_CUDA_LIBRARY_DIR"] = str(toolkit)
     working = {"blocks": {"f": {"type": "fft.fft", "in": {"x": "a"}}}, "outputs": {"out": "f"}}
     result = heddle.run(working, {"a": MATRIX, "b": START}, frames=3, at=[(1, PRODUCT)], status=1)
