@@ -18,22 +18,27 @@ void Janitor::retire(std::shared_ptr<const void> thing, std::shared_ptr<const Ca
   } catch (const Error&) {
     item.event = nullptr;  // The thread waits for the whole queue instead.
   }
-  {
-    const std::lock_guard lock(mutex_);
-    items_.push_back(std::move(item));
-  }
-  changed_.notify_all();
+  const std::lock_guard lock(mutex_);
+  items_.push_back(std::move(item));
+  if (asleep_) changed_.notify_all();
 }
 
 void Janitor::drain() {
   std::unique_lock lock(mutex_);
+  changed_.notify_all();
   changed_.wait(lock, [&] { return items_.empty() && !working_; });
 }
 
 void Janitor::run() {
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [&] { return stopping_ || !items_.empty(); });
+    // Waking a thread costs an edit a tenth of its time, so while edits come, this one looks by itself.
+    const auto has_work = [&] { return stopping_ || !items_.empty(); };
+    for (int naps = 0; naps < 100 && !has_work(); ++naps)
+      changed_.wait_for(lock, std::chrono::milliseconds(2));
+    asleep_ = true;
+    changed_.wait(lock, has_work);
+    asleep_ = false;
     if (items_.empty()) return;
     Item item = std::move(items_.front());
     items_.pop_front();

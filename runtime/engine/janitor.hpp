@@ -36,6 +36,7 @@ class Janitor {
   std::condition_variable changed_;
   std::deque<Item> items_;
   bool working_ = false;
+  bool asleep_ = false;
   bool stopping_ = false;
   std::thread thread_;
 };

@@ -134,6 +134,7 @@ class Builder {
   Graph& graph_;
   const Options& options_;
   Context context_;
+  MapFunction spare_function_;  // Kept for its memory.
   TextMap<uint32_t> parameter_keys_;
   // By scope and the two values that they come from.
   std::map<std::array<uint32_t, 3>, ValueId> smaller_counts_;

@@ -105,10 +105,14 @@ std::vector<Wire> Builder::map(MapSpec spec) {
             .domain = spec.domain,
             .count = spec.count,
             .guard = std::move(spec.guard)};
-  node.function = {std::move(spec.declarations), std::move(spec.body), std::move(spec.file)};
-  node.cost = node.function.estimate_cost();
+  // Helper maps may be added on the way, so this one takes the spare for itself.
+  MapFunction function = std::move(spare_function_);
+  function.declarations = std::move(spec.declarations);
+  function.body = std::move(spec.body);
+  function.file = std::move(spec.file);
+  function.inputs.clear();
+  function.outputs.clear();
   node.uses.reserve(spec.inputs.size());
-  node.function.inputs.reserve(spec.inputs.size());
   for (MapSpec::In& input : spec.inputs) {
     const bool is_object = input.access != Access::Element;
     const bool needs_address =
@@ -119,7 +123,7 @@ std::vector<Wire> Builder::map(MapSpec spec) {
                          static_cast<uint8_t>(input.edge),
                          static_cast<uint8_t>(std::min(input.radius, 255U)),
                          is_object ? input.wire.count : 0});
-    node.function.inputs.push_back({std::move(input.name), type(input.wire), is_object});
+    function.inputs.push_back({std::move(input.name), type(input.wire), is_object});
   }
   std::vector<Wire> results;
   for (MapSpec::Out& output : spec.outputs) {
@@ -148,14 +152,19 @@ std::vector<Wire> Builder::map(MapSpec spec) {
     }
     definition.value = add_value(Origin::Computed, made);
     node.definitions.push_back(definition);
-    node.function.outputs.push_back(
+    function.outputs.push_back(
         {std::move(output.name), output.type, output.write == HEDDLE_WRITE_SCATTER});
     results.push_back({definition.value, count});
   }
   if (node.definitions.empty()) {  // Pruning and ordering go by values.
     node.definitions.push_back({add_value(Origin::Computed, {types::boolean})});
-    node.function.outputs.push_back({"unused", types::boolean});
+    function.outputs.push_back({"unused", types::boolean});
   }
+  const auto [known, is_new] = graph_.functions.try_emplace(function, 0);
+  if (is_new) known->second = function.estimate_cost();
+  node.function = &known->first;
+  node.cost = known->second;
+  spare_function_ = std::move(function);
   add_node(std::move(node));
   // What one kernel cannot do follows as further maps, which fuse with this one again.
   for (size_t i = 0; i < results.size(); ++i) {

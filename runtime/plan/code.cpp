@@ -21,6 +21,10 @@ uint32_t count_words(std::string_view text, std::string_view start) {
 
 }  // namespace
 
+size_t MapFunction::Hash::operator()(const MapFunction& function) const {
+  return std::hash<std::string>()(function.body) ^ function.declarations.size();
+}
+
 bool MapFunction::uses_position() const {
   return count_words(body, "here") + count_words(declarations, "here") > 0;
 }

@@ -31,6 +31,10 @@ struct MapFunction {
     bool operator==(const Parameter&) const = default;
   };
 
+  struct Hash {
+    size_t operator()(const MapFunction& function) const;
+  };
+
   std::string declarations;
   std::string body;
   std::string file;

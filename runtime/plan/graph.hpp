@@ -102,7 +102,7 @@ struct Node {
   std::vector<Definition> definitions;
   std::vector<ValueId> after;
 
-  MapFunction function;
+  const MapFunction* function = nullptr;  // One of the graph's.
   uint32_t cost = 0;
   Shape domain;
   ValueId count = 0;
@@ -127,6 +127,8 @@ struct Graph {
   std::shared_ptr<const FlatPatch> patch;
   std::vector<Value> values{1};
   std::vector<Node> nodes;  // Each after those that it uses, and a region after its bodies.
+  // Each once, with its cost: a large patch repeats a few functions many times.
+  std::unordered_map<MapFunction, uint32_t, MapFunction::Hash> functions;
   std::vector<StatePart> states;
   std::vector<StatusWord> status_words;
   std::vector<std::shared_ptr<const Array>> constants;

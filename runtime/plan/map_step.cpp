@@ -2,6 +2,7 @@
 // order in which they are written here, each field on 8 bytes.
 #include <bit>
 #include <cstring>
+#include <memory_resource>
 
 #include "plan/task.hpp"
 
@@ -23,6 +24,12 @@ class MapStepMaker {
         addresses_(addresses),
         first_(graph.nodes[task.members[0]]),
         domain_(first_.domain) {
+    const size_t nodes = task.members.size() + task.inlined.size();
+    called_.reserve(nodes);
+    known_.reserve(2 * nodes);
+    sources_.reserve(2 * nodes + 4);
+    code_.variables.reserve(2 * nodes + 4);
+    code_.calls.reserve(nodes);
     for (const NodeId id : task.members) called_.emplace(id, false);
     for (const NodeId id : task.inlined) called_.emplace(id, false);
   }
@@ -121,17 +128,19 @@ class MapStepMaker {
           scatters ? static_cast<uint8_t>(graph_.values[value].shape.rank()) : made.rank;
       made.variables.push_back(
           known_[value] = add_variable(
-              {scatters ? Role::Writer : Role::Local, node.function.outputs[k].type, rank}, value));
+              {scatters ? Role::Writer : Role::Local, node.function->outputs[k].type, rank}, value));
     }
-    const auto same = std::ranges::find(code_.functions, node.function);
-    made.function = static_cast<uint32_t>(same - code_.functions.begin());
-    if (same == code_.functions.end()) {
-      code_.functions.push_back(node.function);
+    const auto same = std::ranges::find(functions_, node.function);
+    made.function = static_cast<uint32_t>(same - functions_.begin());
+    if (same == functions_.end()) {
+      functions_.push_back(node.function);
+      code_.functions.push_back(*node.function);
+      positional_.push_back(node.function->uses_position());
       step_.function_blocks.push_back(node.block);
     }
     if (made.rank > 0) {
       cost_ += node.cost;
-      uses_position_ |= node.function.uses_position();
+      uses_position_ |= positional_[made.function];
     }
     axes_ |= node.axes;
     step_.repeatable &= node.repeatable;
@@ -271,8 +280,12 @@ class MapStepMaker {
   Step step_;
   MapCode code_;
   std::vector<ValueId> sources_;
-  std::unordered_map<NodeId, bool> called_;
-  std::unordered_map<uint64_t, uint32_t> known_;
+  std::vector<const MapFunction*> functions_;
+  std::vector<bool> positional_;
+  std::array<std::byte, 16384> room_;
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
+  std::pmr::unordered_map<NodeId, bool> called_{&arena_};
+  std::pmr::unordered_map<uint64_t, uint32_t> known_{&arena_};
   uint32_t cost_ = 0;
   uint32_t axes_ = 0;
   bool uses_position_ = false;

@@ -182,7 +182,7 @@ Frame frame_of(const std::string& name, std::vector<float*> data, cudaStream_t s
 }  // namespace
 
 // Runs two frames on `host`'s four arrays of `floats` and reads them back; then times frames.
-extern "C" int run(const char* name, float** host, size_t floats, const Knobs* knobs, double* times, int frames) try {
+extern "C" __attribute__((visibility("default"))) int run(const char* name, float** host, size_t floats, const Knobs* knobs, double* times, int frames) try {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   std::vector<float*> data(4);
