@@ -27,7 +27,7 @@ class LoopWriter {
     out.line("struct Arguments {").add(fields_).line("  ResidentMemory memory;\n};");
     out.line("HD_KERNEL(", plan::map_block_size, ") {");
     out.line("  alignas(16) HD_SHARED u8 scalars[", code_.shared_bytes, "];");
-    out.line("  Resident loop(a.memory, scalars);").add(loads).line("  loop.sync_block();");
+    out.line("  Resident loop(a.memory, scalars);").add(loads).line("  sync_block();");
     out.add(body_).line("  loop.finish();\n  if (!loop.in_first_block()) return;").add(stores).line("}");
   }
 
@@ -47,7 +47,7 @@ class LoopWriter {
       body_.line("  }");
     } else {
       item.kind == Kind::Map ? write_call() : write_copy(item);
-      body_.line(item.syncs_grid ? "  loop.sync();" : "  loop.sync_block();");
+      body_.line(item.syncs_grid ? "  loop.sync();" : "  sync_block();");
     }
   }
 

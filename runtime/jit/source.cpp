@@ -10,6 +10,7 @@
 #include "resident.h.h"
 #include "scalars.h.h"
 #include "stencils.h.h"
+#include "tiles.h.h"
 #include "vectors.h.h"
 #include "writer.h.h"
 
@@ -111,7 +112,8 @@ std::string map_source(const plan::Code& code, bool quick) {
   if (has(Role::Writer)) out.add(writer_h_text);
   out.add(chunks_h_text);
   if (has(Role::Stencil)) out.add(stencils_h_text);
-  if (code.loop || code.map.drive >= Drive::ReduceAll) out.add(reductions_h_text);
+  if (code.map.drive == Drive::Tiles) out.add(tiles_h_text);
+  if (code.loop || code.map.reduces()) out.add(reductions_h_text);
   if (code.loop) out.add(resident_h_text);
   out.line("namespace hd {");
   for (size_t number = 0; number < code.map.functions.size(); ++number)

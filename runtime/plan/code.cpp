@@ -29,6 +29,12 @@ bool MapFunction::uses_position() const {
   return count_words(body, "here") + count_words(declarations, "here") > 0;
 }
 
+bool MapFunction::stays_near() const {
+  const auto lacks = [&](std::string_view word) { return count_words(body, word) + count_words(declarations, word) == 0; };
+  return std::ranges::all_of(std::array{"get", "sample", "for", "while", "goto"}, lacks) &&
+         body.find('[') == std::string::npos && declarations.find('[') == std::string::npos;
+}
+
 uint64_t MapCode::totals_bytes() const {
   uint64_t bytes = 0;
   for (const Result& result : results) {

@@ -42,6 +42,8 @@ struct MapFunction {
   std::vector<Parameter> outputs;
 
   bool uses_position() const;
+  // Whether the text shows that it has no loop, and reads a stencil only through `at`.
+  bool stays_near() const;
   // In units of about one arithmetic block: a guess from the text, as there is no compiler yet.
   uint32_t estimate_cost() const;
   bool operator==(const MapFunction&) const = default;
@@ -49,11 +51,18 @@ struct MapFunction {
 
 constexpr uint32_t no_variable = UINT32_MAX;
 constexpr uint32_t no_slot = UINT32_MAX;
+constexpr uint32_t map_block_size = 256;
+constexpr uint32_t tile_width = 64;
+
+// The shared memory for one value of a tile's cells, with room for what its rim reads.
+inline uint32_t plane_bytes(Type type, uint32_t radius, uint32_t tile_height) {
+  return ((tile_width * tile_height + 2 * radius * (tile_width + 1)) * type.size() + 15) / 16 * 16;
+}
 
 // Map functions fused into one kernel. Its one argument holds the domain, a field for each variable
 // that is not Local, a pointer for each result, and last what a reduction needs.
 struct MapCode {
-  enum class Drive : uint8_t { Single, Chunks, ReduceAll, ReduceAxes };
+  enum class Drive : uint8_t { Single, Chunks, Tiles, ReduceAll, ReduceAxes };
   enum class Role : uint8_t {
     Value,
     Scalar,
@@ -75,7 +84,9 @@ struct MapCode {
     uint8_t radius = 0;  // Not zero if a stencil's neighbours are kept in registers.
     uint32_t count = no_variable;
     uint32_t slot = no_slot;  // Where it lies among a resident loop's scalars.
+    uint32_t source = no_variable;  // Of a stencil over what an earlier stage has made.
 
+    bool has_field() const { return role != Role::Local && source == no_variable; }
     bool operator==(const Variable&) const = default;
   };
 
@@ -83,6 +94,7 @@ struct MapCode {
     uint32_t function = 0;
     uint8_t rank = 0;  // At rank 0 it is the same for every element, and is made once.
     uint8_t stretched = 0;
+    uint8_t stage = 0;
     std::vector<uint32_t> variables;
 
     bool operator==(const Call&) const = default;
@@ -102,6 +114,8 @@ struct MapCode {
   uint8_t width = 1;     // Elements for each thread.
   bool by_rows = false;  // Those never cross the end of a row.
   bool wide = false;     // Indices need 64 bits.
+  uint8_t tile_height = 0;
+  uint8_t halo = 0;      // The width of a tile's rim.
   uint32_t count = no_variable;
   std::vector<uint32_t> guard;  // It does nothing unless one of these holds.
   std::vector<MapFunction> functions;
@@ -109,6 +123,13 @@ struct MapCode {
   std::vector<Call> calls;
   std::vector<Result> results;
 
+  bool reduces() const { return drive >= Drive::ReduceAll; }
+  uint32_t block_size() const {
+    return drive == Drive::Single ? 1 : drive == Drive::Tiles ? tile_width * 8 : map_block_size;
+  }
+  Type stored_type(const Result& result) const {
+    return result.reduced && result.reduce >= HEDDLE_REDUCE_ARGMIN ? types::i64 : variables[result.variable].type;
+  }
   // At most this much holds a thread's share of all the reduced results.
   uint64_t totals_bytes() const;
   bool operator==(const MapCode&) const = default;
@@ -144,9 +165,6 @@ struct LoopCode {
 
   bool operator==(const LoopCode&) const = default;
 };
-
-// Threads in a block of any generated kernel.
-constexpr uint32_t map_block_size = 256;
 
 struct Code {
   enum class Kind { Ptx = HEDDLE_CODE_PTX, Cubin, Cuda, Map };

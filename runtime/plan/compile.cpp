@@ -8,6 +8,7 @@ Plan compile(std::shared_ptr<const FlatPatch> patch, const Options& options) {
   narrow(graph);
   Sequence frame = fuse(graph, options);
   schedule(frame, graph);
+  if (options.fuse && tile(frame, graph)) schedule(frame, graph);
   Plan plan = place_buffers(std::move(graph), frame, options);
   if (options.fuse && options.reside) reside(plan);
   order(plan);

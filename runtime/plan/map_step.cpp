@@ -39,7 +39,10 @@ class MapStepMaker {
     code_.wide = domain_.elements() > most_narrow_elements;
     for (const ValueId flag : first_.guard) code_.guard.push_back(element(flag));
     if (first_.count != 0) code_.count = element(first_.count);
-    for (const NodeId id : task_.members) call(id);
+    for (uint32_t member = 0; member < task_.members.size(); ++member) {
+      stage_ += std::ranges::count(task_.stage_starts, member);
+      call(task_.members[member]);
+    }
     choose_drive();
     if (code_.drive != Drive::Single) put_domain();
     for (size_t index = 0; index < sources_.size(); ++index)
@@ -50,9 +53,9 @@ class MapStepMaker {
           {known_.at(write.value), write.write == Definition::Write::Reduce, write.reduce});
       put_address(addresses_.of(write.value), true);
     }
-    step_.launch = {.threads = {static_cast<uint64_t>(chunks()), 1, 1},
-                    .block = {code_.drive == Drive::Single ? 1 : map_block_size, 1, 1},
-                    .strides = true,
+    step_.launch = {.threads = {static_cast<uint64_t>(threads()), 1, 1},
+                    .block = {code_.block_size(), 1, 1},
+                    .strides = code_.drive != Drive::Tiles,
                     .seldom_full = first_.count != 0 || !first_.guard.empty()};
     if (axes_ != 0) put_reduction();
     if (step_.arguments.empty()) put(0);
@@ -93,6 +96,13 @@ class MapStepMaker {
     return known_[key] = add_variable(variable, id);
   }
 
+  // On a tile, neighbours come from the cells' own values, unless those are made in this stage.
+  uint32_t source_of(ValueId id) {
+    const NodeId producer = graph_.producer(id);
+    const bool is_inlined = called_.contains(producer) && std::ranges::count(task_.members, producer) == 0;
+    return task_.halo > 0 && graph_.values[id].shape == domain_ && !is_inlined ? element(id) : no_variable;
+  }
+
   uint32_t object(const Use& use) {
     const Value& value = graph_.values[use.value];
     const Role role = use.access == Access::Pointer   ? Role::Pointer
@@ -107,7 +117,9 @@ class MapStepMaker {
         role == Role::Stencil && use.radius <= 2 && use.count == 0 && value.shape.rank() > 0
             ? use.radius
             : uint8_t{0},
-        use.count != 0 ? element(use.count) : no_variable};
+        use.count != 0 ? element(use.count) : no_variable,
+        no_slot,
+        role == Role::Stencil ? source_of(use.value) : no_variable};
     for (uint32_t index = 0; index < sources_.size(); ++index) {
       if (sources_[index] == use.value && code_.variables[index] == variable) return index;
     }
@@ -117,7 +129,7 @@ class MapStepMaker {
   void call(NodeId id) {
     if (std::exchange(called_[id], true)) return;
     const Node& node = graph_.nodes[id];
-    MapCode::Call made{0, static_cast<uint8_t>(node.domain.rank()), stretched(node.domain)};
+    MapCode::Call made{0, static_cast<uint8_t>(node.domain.rank()), stretched(node.domain), stage_};
     made.variables.reserve(node.uses.size() + node.definitions.size());
     for (const Use& use : node.uses)
       made.variables.push_back(use.access == Access::Element ? element(use.value) : object(use));
@@ -151,6 +163,12 @@ class MapStepMaker {
   // Only the code decides, never an extent: a resize must not compile.
   void choose_drive() {
     if (domain_.rank() == 0) return;
+    if (task_.halo > 0) {
+      code_.drive = Drive::Tiles;
+      code_.halo = task_.halo;
+      code_.tile_height = task_.tile_height;
+      return;
+    }
     bool has_stencil = false;
     bool scattered = false;
     uint32_t largest = 0;
@@ -176,7 +194,13 @@ class MapStepMaker {
     }
   }
 
-  int64_t chunks_in_line() const { return divide_up(domain_.from_end(0), code_.width); }
+  int64_t chunks_in_line() const {
+    return divide_up(domain_.from_end(0), code_.halo > 0 ? tile_width - 2 * code_.halo : code_.width);
+  }
+  int64_t threads() const {
+    if (code_.drive != Drive::Tiles) return chunks();
+    return chunks_in_line() * divide_up(domain_[0], code_.tile_height - 2 * code_.halo) * code_.block_size();
+  }
   int64_t chunks() const {
     return code_.by_rows ? domain_.slice(0, domain_.rank() - 1).elements() * chunks_in_line()
                          : divide_up(domain_.elements(), code_.width);
@@ -213,7 +237,7 @@ class MapStepMaker {
 
   void put_variable(const MapCode::Variable& variable, ValueId source) {
     const Value& value = graph_.values[source];
-    if (variable.role == Role::Local) return;
+    if (!variable.has_field()) return;
     if (variable.role == Role::Value)
       return step_.bindings.push_back(bind_by_value(value, reserve(value.type.size())));
     put_address(addresses_.of(source), variable.role == Role::Writer);
@@ -288,6 +312,7 @@ class MapStepMaker {
   std::pmr::unordered_map<uint64_t, uint32_t> known_{&arena_};
   uint32_t cost_ = 0;
   uint32_t axes_ = 0;
+  uint8_t stage_ = 0;
   bool uses_position_ = false;
 };
 

@@ -26,7 +26,7 @@ void for_each_field(const Step& step, MapCode& code, Visit visit) {
   const bool single = code.drive == Drive::Single;
   auto binding = step.bindings.begin();
   for (MapCode::Variable& variable : code.variables) {
-    if (variable.role == Role::Local) continue;
+    if (!variable.has_field()) continue;
     visit(*binding++,
           variable.role == Role::Scalar    ? Touch::ReadsScalar
           : variable.role == Role::Writer  ? Touch::Writes

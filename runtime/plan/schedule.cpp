@@ -50,6 +50,7 @@ class Scheduler {
       Links& links = links_[task];
       links.position = static_cast<uint32_t>(sorted.size());
       Task& placed = sorted.emplace_back(std::move(tasks_[task]));
+      placed.ancestors.reset();
       for (const uint32_t source : links.sources) {
         inherit(placed.ancestors, sorted[links_[source].position].ancestors,
                 links.position - links_[source].position);

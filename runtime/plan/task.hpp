@@ -39,6 +39,9 @@ struct Task {
   std::vector<Read> reads;      // One for each value.
   std::vector<Definition> writes;
   std::vector<Sequence> bodies;
+  std::vector<uint32_t> stage_starts;  // If it runs on tiles: the members that start a later stage.
+  uint8_t halo = 0;
+  uint8_t tile_height = 0;
   uint32_t rank = 0;  // Where it stands if nothing else matters.
   Ancestors ancestors;
 };
@@ -57,6 +60,9 @@ Sequence fuse(const Graph& graph, const Options& options);
 // Sorts tasks so that each can run, and so that a value's readers come before the task that would
 // like to overwrite it.
 void schedule(Sequence& frame, const Graph& graph);
+
+// Merges chains of stencil tasks, which must be sorted. If it did, they must be sorted again.
+bool tile(Sequence& frame, const Graph& graph);
 
 // Gives each value its memory, and each task its step.
 Plan place_buffers(Graph graph, const Sequence& frame, const Options& options);

@@ -39,7 +39,6 @@ def run_torch(work: Workload) -> Result:
 
     torch.compiler.reset()
     torch.cuda.synchronize()
-    torch.cuda.reset_peak_memory_stats()
     memory_before = torch.cuda.memory_allocated()
     arrays = [torch.from_numpy(array).cuda() for array in work.arrays.values()]
     staged = torch.zeros(4).pin_memory()
@@ -53,6 +52,7 @@ def run_torch(work: Workload) -> Result:
             body()
             body()
         torch.cuda.synchronize()
+        torch.cuda.reset_peak_memory_stats()  # Its compiler's trials do not count.
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             body()

@@ -4,6 +4,7 @@
 #define HD_INLINE __attribute__((always_inline))
 #ifdef __CUDA_ARCH__
 #define HD_UNROLL _Pragma("unroll")
+#define HD_SHARED __shared__
 #define HD_KERNEL(threads)                              \
   extern "C" __global__ void __launch_bounds__(threads) \
       heddle_map(const __grid_constant__ Arguments a)
@@ -12,6 +13,7 @@ extern "C" __device__ void cudaGraphSetConditional(unsigned long long handle, un
 #endif
 #else
 #define HD_UNROLL
+#define HD_SHARED
 #ifdef _WIN32
 #define HD_KERNEL(threads) extern "C" __declspec(dllexport) void heddle_map(const Arguments& a)
 #else
@@ -20,6 +22,12 @@ extern "C" __device__ void cudaGraphSetConditional(unsigned long long handle, un
 #endif
 
 namespace hd {
+
+HD_FN void sync_block() {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#endif
+}
 
 // With no graph, a region's handle is the address of a word that the host reads.
 HD_FN void steer(u64 handle, i64 body) {
@@ -70,6 +78,23 @@ struct alignas(Width * sizeof(T) % 16 == 0  ? 16
   T items[Width];
 };
 
+// The element k places after `start`, as seen from a shape that broadcasts into the domain.
+template <int Own, int Stretched, int Rank, class Index>
+HD_FN Element<Own, Index> seen_from(const Element<Rank, Index>& start, int k) {
+    Element<Own, Index> own{};
+    HD_UNROLL
+    for (int axis = 0; axis < Own; ++axis) {
+      const int outer = axis + Rank - Own;
+      const bool stretched = (Stretched >> axis & 1) != 0;
+      own.extents_[axis] = stretched ? 1 : start.extents_[outer];
+      own.coordinates_[axis] =
+          stretched ? 0 : start.coordinates_[outer] + (outer == Rank - 1 ? k : 0);
+      own.index_ = own.index_ * own.extents_[axis] + own.coordinates_[axis];
+    }
+    if (Own == Rank && Stretched == 0) own.index_ = start.index_ + k;
+    return own;
+}
+
 template <int Rank, int Width, bool ByRows, class Index>
 struct Chunk {
   Element<Rank, Index> start;
@@ -109,21 +134,9 @@ struct Chunk {
            (Width == 1 || (ByRows ? start.extents_[Rank - 1] % Width == 0 : valid == Width));
   }
 
-  // Element k, as seen from a shape that broadcasts into the domain.
   template <int Own = Rank, int Stretched = 0>
   HD_FN Element<Own, Index> element(int k) const {
-    Element<Own, Index> own{};
-    HD_UNROLL
-    for (int axis = 0; axis < Own; ++axis) {
-      const int outer = axis + Rank - Own;
-      const bool stretched = (Stretched >> axis & 1) != 0;
-      own.extents_[axis] = stretched ? 1 : start.extents_[outer];
-      own.coordinates_[axis] =
-          stretched ? 0 : start.coordinates_[outer] + (outer == Rank - 1 ? k : 0);
-      own.index_ = own.index_ * own.extents_[axis] + own.coordinates_[axis];
-    }
-    if (Own == Rank && Stretched == 0) own.index_ = start.index_ + k;
-    return own;
+    return seen_from<Own, Stretched>(start, k);
   }
 
   template <bool Fast, class T>

@@ -2,12 +2,6 @@
 // and works them out for itself, so blocks wait for each other only where arrays change hands.
 // Follows reductions.h.
 
-#ifdef __CUDA_ARCH__
-#define HD_SHARED __shared__
-#else
-#define HD_SHARED
-#endif
-
 namespace hd {
 
 struct ResidentMemory {
@@ -34,7 +28,6 @@ class Resident {
 #ifdef __CUDA_ARCH__
   HD_FN static bool leads_block() { return threadIdx.x == 0; }
   HD_FN static bool in_first_block() { return blockIdx.x == 0; }
-  HD_FN static void sync_block() { __syncthreads(); }
 
   // The blocks' shares add up to 2^31, so the last to arrive flips the top bit.
   HD_FN void sync() {
@@ -80,7 +73,6 @@ class Resident {
 #else
   static bool leads_block() { return true; }
   static bool in_first_block() { return true; }
-  static void sync_block() {}
   void sync() {}
   static void copy_in_block(u8* target, const u8* source, int bytes) {
     __builtin_memcpy(target, source, bytes);

@@ -12,7 +12,10 @@ enum class Reduce : uint32_t { Sum, Product, Min, Max, ArgMin, ArgMax };
 
 class Map {
  public:
-  Map(heddle_planner* planner, std::string body) : planner_(planner), body_(std::move(body)) {}
+  Map(heddle_planner* planner, std::string body) : planner_(planner), body_(std::move(body)) {
+    input_names_.reserve(4);
+    inputs_.reserve(4);
+  }
 
   Map& in(std::string name, const Value& value, Type as = {}) {
     return read(std::move(name), value, as, HEDDLE_READ_ELEMENT, Edge::Clamp, 0);
