@@ -29,9 +29,10 @@ class VendorLibrary {
   std::string file_;
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is a name being declared.
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a name being declared.
 #define HEDDLE_VENDOR_FUNCTION(member, name) \
   decltype(&::name) member = find<decltype(::name)>(#name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline cudaDataType vendor_type(Type type) {
   if (type == types::f16) return CUDA_R_16F;

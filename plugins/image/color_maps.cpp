@@ -71,8 +71,8 @@ void plan_color_map(Planner& planner) {
 }  // namespace
 
 void add_color_maps(Plugin& plugin) {
-  std::vector<const char*> names;
-  for (const ColorMap& map : color_maps) names.push_back(map.name);
+  std::vector<const char*> names(color_maps.size());
+  std::ranges::transform(color_maps, names.begin(), &ColorMap::name);
   plugin
       .block("image.color_map",
              "Numbers as sRGB colours. Those outside the range get an end's colour, and NaN the "

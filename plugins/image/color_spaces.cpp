@@ -101,8 +101,8 @@ void plan_luma(Planner& planner) {
 }
 
 Setting space_setting(const char* name, const char* help) {
-  std::vector<const char*> names;
-  for (const Space& space : spaces) names.push_back(space.name);
+  std::vector<const char*> names(spaces.size());
+  std::ranges::transform(spaces, names.begin(), &Space::name);
   return Setting(name, HEDDLE_SETTING_TEXT, help).choices(std::move(names));
 }
 

@@ -54,8 +54,10 @@ class TypedRoutines : VendorLibrary {
   TypedRoutines(const Call& call, Type type)
       : VendorLibrary(call, "cusolver", CUSOLVER_VER_MAJOR), letter_(letter_of(type)) {}
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
 #define HEDDLE_ROUTINE(name) \
   decltype(&cusolverDnS##name) name = typed<decltype(cusolverDnS##name)>(#name)
+  // NOLINTEND(bugprone-macro-parentheses)
   HEDDLE_ROUTINE(getrf_bufferSize);
   HEDDLE_ROUTINE(getrf);
   HEDDLE_ROUTINE(getrs);

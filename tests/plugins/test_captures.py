@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pytest
 
-from block_cases import sample
-from heddle_command import Heddle
+from block_cases import Cases, sample
+from heddle_command import BUILD, Heddle
 
 MATRIX = sample("f4", (9, 9), 1) / 8
 START = sample("f4", (9, 6), 2)
@@ -66,6 +66,24 @@ def test_a_call_carries_state_between_frames(heddle: Heddle) -> None:
     patch = {"blocks": blocks, "outputs": {"x": "next"}}
     result = heddle.run(patch, {"m": MATRIX, "start": START}, frames=4)
     np.testing.assert_allclose(result["x"], passes(4), atol=1e-4)
+
+
+def test_calls_that_work_in_place_leave_their_inputs_alone(heddle: Heddle) -> None:
+    cases = Cases(heddle)
+    spectrum, column = sample("c8", (6, 5)), START[:, 0].copy()
+    cases.expect("fft.irfft", {"x": spectrum}, np.fft.irfftn(spectrum), 50)
+    cases.expect("fft.irfft", {"x": spectrum[0]}, np.fft.irfft(spectrum[0]), 50)
+    made = cases.block("math.mul", {"a": MATRIX, "b": 2})
+    cases.expect(
+        "blas.matmul", {"a": made, "b": made, "c": made}, 4 * MATRIX @ MATRIX + 2 * MATRIX, 50
+    )
+    cases.expect("blas.matmul", {"a": MATRIX, "b": START, "c": START}, MATRIX @ START + START, 50)
+    root = np.float32([[3]])
+    cases.expect("solver.cholesky", {"a": root * root}, root, 2)
+    cases.expect(
+        "solver.cholesky_solve", {"factor": 2 * np.eye(9, dtype="f4"), "b": column}, column / 4, 2
+    )
+    cases.check(frames=3, flags=["--guard-bands"])
 
 
 PRODUCT = {
@@ -151,3 +169,42 @@ def test_the_cpu_device_needs_no_vendor_library(cli: Heddle) -> None:
     cli.environment["HEDDLE_CUDA_LIBRARY_DIR"] = str(cli.folder)
     result = cli.run(PRODUCT, {"a": MATRIX, "b": START})
     np.testing.assert_allclose(result["out"], MATRIX @ START, atol=1e-5)
+
+
+FAULTY = ["--plugins", BUILD / "lib" / "faulty-capture"]
+
+
+def faulty_patch(fault: str) -> dict[str, Any]:
+    call = {"type": "faulty.capture", "set": {"fault": fault}}
+    branch = {
+        "type": "flow.if",
+        "in": {"condition": "taken", "out": {"type": "i32", "value": 0}},
+        "then": {"blocks": {"call": call}, "outputs": {"out": "call"}},
+    }
+    return {"blocks": {"branch": branch}, "outputs": {"out": "branch.out"}}
+
+
+@pytest.mark.cuda_only
+def test_a_bad_capture_is_an_error_on_its_block(heddle: Heddle) -> None:
+    reasons = {
+        "wait": "spoiled its capture",
+        "nothing": "recorded nothing",
+        "allocate": "allocates memory",
+        "host_call": "cannot stand in a branch",
+        "throw": "the library gave up",
+    }
+    edits = [(1 + i, faulty_patch(fault)) for i, fault in enumerate([*reasons, "none"])]
+    inputs = {"a": MATRIX, "b": START, "taken": np.bool_(True)}
+    result = heddle.run(PRODUCT, inputs, frames=6, at=edits[:-1], flags=FAULTY, status=1)
+    np.testing.assert_allclose(result["out"], MATRIX @ START, atol=1e-5)
+    lines = result.stderr.splitlines()
+    for reason in reasons.values():
+        assert any('"branch/call"' in line and reason in line for line in lines), lines
+    recovered = heddle.run(PRODUCT, inputs, frames=7, at=edits, flags=FAULTY, status=1)
+    assert recovered["out"] == 7
+
+
+def test_the_cpu_device_refuses_a_call_with_no_reference(cli: Heddle) -> None:
+    result = cli.run(faulty_patch("none"), {"taken": np.bool_(True)}, flags=FAULTY, status=1)
+    assert '"branch/call"' in result.stderr
+    assert "no reference for the cpu device" in result.stderr
