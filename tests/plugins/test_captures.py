@@ -199,12 +199,12 @@ def test_a_bad_capture_is_an_error_on_its_block(heddle: Heddle) -> None:
     np.testing.assert_allclose(result["out"], MATRIX @ START, atol=1e-5)
     lines = result.stderr.splitlines()
     for reason in reasons.values():
-        assert any('"branch/call"' in line and reason in line for line in lines), lines
+        assert any('"branch/then/call"' in line and reason in line for line in lines), lines
     recovered = heddle.run(PRODUCT, inputs, frames=7, at=edits, flags=FAULTY, status=1)
     assert recovered["out"] == 7
 
 
 def test_the_cpu_device_refuses_a_call_with_no_reference(cli: Heddle) -> None:
     result = cli.run(faulty_patch("none"), {"taken": np.bool_(True)}, flags=FAULTY, status=1)
-    assert '"branch/call"' in result.stderr
+    assert '"branch/then/call"' in result.stderr
     assert "no reference for the cpu device" in result.stderr
