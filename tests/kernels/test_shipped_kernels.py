@@ -1,5 +1,7 @@
 """The files in kernels/, against NumPy and SciPy."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -65,6 +67,12 @@ def test_each_kernel_plans_the_right_shape(cli, kernel):
     output = cli.plan(patch_for(kernel, inputs), inputs, ON_PATH)["outputs"][0]
     lanes = [3] if output["type"] == "f32x3" else []
     assert output["shape"] + lanes == list(reference(*inputs.values()).shape)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_the_oldest_supported_driver_knows_the_version_of_ptx(kernel):
+    version = re.search(r"^\.version (\S+)", (ROOT / f"kernels/{kernel}.ptx").read_text(), re.M)
+    assert float(version[1]) <= 9.0, "regenerate it with the compilers of CUDA 13.0"
 
 
 @pytest.mark.cuda_only

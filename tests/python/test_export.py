@@ -42,7 +42,8 @@ def run_file(folder, code):
 
 
 @pytest.fixture(params=["triton", "numba.cuda"])
-def exported(request, tmp_path):
+def exported(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)  # numba-cuda needs it.
     pytest.importorskip(request.param)
     kernel = run_file(tmp_path, AXPY if request.param == "triton" else NUMBA_AXPY)["axpy"]
     patch = heddle.Patch()
