@@ -55,9 +55,27 @@ std::vector<Json> Json::items() const {
   return list;
 }
 
+std::vector<std::pair<std::string, Json>> Json::members() const {
+  std::vector<std::pair<std::string, Json>> list;
+  if (!is_object()) return list;
+  for (const auto& member : value_->get_object()) {
+    list.emplace_back(member.key(), Json()).second.value_ = {value_, &member.value()};
+  }
+  return list;
+}
+
+bool Json::is_object() const { return value_ && value_->is_object(); }
+bool Json::is_array() const { return value_ && value_->is_array(); }
+bool Json::is_string() const { return value_ && value_->is_string(); }
+bool Json::is_number() const { return value_ && value_->is_number(); }
+
 bool Json::is_true() const { return value_ && value_->is_bool() && value_->get_bool(); }
 
 int64_t Json::integer() const { return value_ && value_->is_int64() ? value_->get_int64() : 0; }
+
+double Json::number() const { return is_number() ? value_->to_number<double>() : 0; }
+
+std::string Json::source() const { return value_ ? json::serialize(*value_) : "null"; }
 
 std::string Json::text() const {
   if (!value_) return {};

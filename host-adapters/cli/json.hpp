@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace boost::json {
@@ -22,9 +23,17 @@ class Json {
   explicit operator bool() const { return value_ != nullptr; }
   Json operator[](const char* key) const;
   std::vector<Json> items() const;
+  std::vector<std::pair<std::string, Json>> members() const;
 
+  bool is_object() const;
+  bool is_array() const;
+  bool is_string() const;
+  bool is_number() const;
   bool is_true() const;
   int64_t integer() const;
+  double number() const;
+  // The value as JSON.
+  std::string source() const;
   // A string's characters, or anything else as a patch would spell it.
   std::string text() const;
   std::vector<std::string> texts() const;

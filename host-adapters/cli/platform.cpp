@@ -5,6 +5,10 @@
 #include <atomic>
 #include <csignal>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 namespace heddle::cli {
 namespace {
 
@@ -16,6 +20,16 @@ void on_interrupt(int number) {
 }
 
 }  // namespace
+
+std::filesystem::path program_file() {
+#ifdef _WIN32
+  std::wstring name(32768, L'\0');
+  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
+  return name;
+#else
+  return std::filesystem::read_symlink("/proc/self/exe");
+#endif
+}
 
 bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 

@@ -1,8 +1,11 @@
 // What differs between operating systems.
 #pragma once
 
+#include <filesystem>
+
 namespace heddle::cli {
 
+std::filesystem::path program_file();
 bool standard_error_is_terminal();
 
 // From now on the first Ctrl-C only sets `interrupted`. A second ends the program.
