@@ -41,3 +41,28 @@ function(heddle_add_plugin target)
     heddle_embed(${target} ${arg_EMBED})
   endif()
 endfunction()
+
+# heddle_add_plugin_test(<target> [CASES <file>] [OPTIONS <option>...])
+# The test <target>.validate runs `heddle validate`. The cases are copied beside the plugin, where
+# the command finds them.
+function(heddle_add_plugin_test target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CASES" "OPTIONS")
+  if(arg_CASES)
+    cmake_path(ABSOLUTE_PATH arg_CASES)
+    add_custom_target(${target}_cases ALL
+      COMMAND ${CMAKE_COMMAND} -E copy_if_different ${arg_CASES}
+              $<TARGET_FILE_DIR:${target}>/$<TARGET_FILE_BASE_NAME:${target}>.cases.json
+      VERBATIM)
+    add_dependencies(${target}_cases ${target})
+  endif()
+  set(command Heddle::cli)
+  if(NOT TARGET Heddle::cli)
+    find_program(HEDDLE_COMMAND heddle DOC "The heddle command, which tests plugins")
+    set(command ${HEDDLE_COMMAND})
+    if(NOT HEDDLE_COMMAND)
+      message(STATUS "No heddle command was found, so the test ${target}.validate cannot run")
+      set(command heddle)
+    endif()
+  endif()
+  add_test(NAME ${target}.validate COMMAND ${command} validate $<TARGET_FILE:${target}> ${arg_OPTIONS})
+endfunction()
