@@ -1,0 +1,39 @@
+/* The capture step: library calls, recorded once into a child graph. */
+#ifndef HEDDLE_ABI_CAPTURE_H
+#define HEDDLE_ABI_CAPTURE_H
+
+#include "arguments.h"
+
+HEDDLE_BEGIN_C
+
+/* The callbacks may depend only on the operands and `config`. The engine compares those, and so
+ * knows when to call them again. */
+typedef struct heddle_capture_step {
+  uint32_t struct_size;
+  uint32_t flags;
+  const char* name;
+  const heddle_argument* arguments;
+  size_t argument_count;
+  const void* config;
+  size_t config_size;
+
+  /* Makes handles and plans, and sets `workspace_size`. It may be slow, and may allocate and wait.
+   * Called again when `config` or a layout changes. It must not depend on values passed by value.
+   * May be NULL. */
+  heddle_call_fn prepare;
+
+  /* Sends the work to `stream`, which is capturing. It must not wait, allocate, free or use another
+   * stream, and must record something. Called again when an address or a value changes, so it
+   * should be quick. To change a scalar every frame, pass it as a buffer instead. */
+  heddle_call_fn record;
+
+  /* Frees what a successful `prepare` left in `prepared`, after the last frame that used it. */
+  void (*release)(void* prepared);
+
+  /* The same work for the cpu device, on host memory. Without it, that device refuses the block. */
+  heddle_call_fn reference;
+} heddle_capture_step;
+
+HEDDLE_END_C
+
+#endif

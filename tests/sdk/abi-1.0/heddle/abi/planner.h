@@ -1,0 +1,80 @@
+/* How a block turns its inputs into steps. */
+#ifndef HEDDLE_ABI_PLANNER_H
+#define HEDDLE_ABI_PLANNER_H
+
+#include "capture.h"
+#include "context.h"
+#include "kernel.h"
+#include "map.h"
+#include "transfer.h"
+
+HEDDLE_BEGIN_C
+
+enum {
+  HEDDLE_BUILTIN_FRAME = 0,   /* i64, from 0 */
+  HEDDLE_BUILTIN_SECONDS = 1, /* f64 */
+  HEDDLE_BUILTIN_DELTA = 2,   /* f32: seconds since the last frame */
+  HEDDLE_BUILTIN_PASS = 3     /* u64: differs for each pass of the loops around the block */
+};
+
+/* For `with_count`: warn on this block when the count passes 95% of capacity, or overflows. */
+enum { HEDDLE_COUNT_WARN = 1 };
+
+/* Owned by the host; it and its values last until the callback returns. A call that fails reports
+ * why on the block and returns 0 or an error. Later calls are then harmless, so C code may check
+ * once at the end, or not at all. Steps take effect in the order given. */
+typedef struct heddle_planner heddle_planner;
+struct heddle_planner {
+  uint32_t struct_size;
+  heddle_context* context;
+
+  /* What is linked to a port, or its literal or default. 0 for an optional port left out. */
+  heddle_value (*input)(heddle_planner* planner, const char* port);
+  heddle_status (*set_output)(heddle_planner* planner, const char* port, heddle_value value);
+  heddle_status (*layout)(heddle_planner* planner, heddle_value value, heddle_layout* layout);
+
+  /* Copies out a value that is known while planning; `size` must be its size. Changing that value
+   * plans the patch again. HEDDLE_NOT_FOUND, silently, if it is known only on the device. */
+  heddle_status (*read)(heddle_planner* planner, heddle_value value, void* data, size_t size);
+
+  /* Contents that are known now. One element is passed by value, and costs no memory. */
+  heddle_value (*constant)(heddle_planner* planner, const heddle_layout* layout, const void* data);
+  /* An output or scratch, for a kernel, capture, copy or fill to write. It starts undefined. */
+  heddle_value (*buffer)(heddle_planner* planner, const heddle_layout* layout);
+  /* A buffer that keeps its contents between frames and across edits. It starts as zeros, and
+   * again after a reset. What the value names when `plan` returns is kept. Not inside a loop. */
+  heddle_value (*state)(heddle_planner* planner, const char* name, const heddle_layout* layout);
+  heddle_value (*builtin)(heddle_planner* planner, uint32_t which);
+
+  /* Part of a value's bytes under another layout, at no cost. It is a value of its own: updating
+   * one does not change the other. It stays counted only if `layout` says so and keeps the rows. */
+  heddle_value (*view)(heddle_planner* planner, heddle_value value, const heddle_layout* layout,
+                       uint64_t byte_offset);
+  /* Casts saturate, and a scalar fills a vector. A weak literal must fit the type. */
+  heddle_value (*convert)(heddle_planner* planner, heddle_value value, heddle_type type);
+  /* Makes `value` name what `contents` names: how a map's result becomes the next state. */
+  heddle_status (*assign)(heddle_planner* planner, heddle_value value, heddle_value contents);
+
+  /* The rows in use, as one i64: the count of a counted buffer, or else extents[0]. */
+  heddle_value (*count)(heddle_planner* planner, heddle_value value);
+  /* The same rows, counted by an integer, which is clamped to the capacity. With a `count` of 0,
+   * the whole capacity, not counted: the rows past the old count are undefined. */
+  heddle_value (*with_count)(heddle_planner* planner, heddle_value value, heddle_value count,
+                             uint32_t flags);
+
+  /* Shows `message` on the block, a few frames late, while the integer or bool `word` is not
+   * zero. "{}" in its text becomes the word. It does not stop the patch. */
+  heddle_status (*status)(heddle_planner* planner, heddle_value word,
+                          const heddle_message* message);
+
+  /* `results` gets one value for each of the step's outputs. */
+  heddle_status (*map)(heddle_planner* planner, const heddle_map_step* step, heddle_value* results);
+  heddle_status (*kernel)(heddle_planner* planner, const heddle_kernel_step* step);
+  heddle_status (*capture)(heddle_planner* planner, const heddle_capture_step* step);
+  heddle_status (*copy)(heddle_planner* planner, const heddle_copy_step* step);
+  heddle_status (*fill)(heddle_planner* planner, const heddle_fill_step* step);
+};
+
+HEDDLE_END_C
+
+#endif

@@ -1,0 +1,43 @@
+/* The plugin ABI: include this from C, or plugin.hpp from C++. */
+#ifndef HEDDLE_PLUGIN_H
+#define HEDDLE_PLUGIN_H
+
+#include "abi/block.h"
+#include "abi/import.h"
+
+HEDDLE_BEGIN_C
+
+/* Owned by the plugin, and unchanged until `destroy`. */
+typedef struct heddle_plugin heddle_plugin;
+struct heddle_plugin {
+  uint32_t struct_size;
+  uint16_t abi_major; /* HEDDLE_ABI_MAJOR. These first three fields are in every major version */
+  uint16_t abi_minor;
+  const char* id;
+  const char* version;
+  const heddle_block_type* const* block_types;
+  size_t block_type_count;
+
+  /* The plugin's side of an optional feature, or NULL. May itself be NULL. */
+  const void* (*extension)(const heddle_plugin* plugin, const char* name, uint32_t version);
+
+  /* The last call before the library is unloaded, on any thread. May be NULL. */
+  void (*destroy)(const heddle_plugin* plugin);
+};
+
+/* The one symbol that a plugin exports. The host calls it once for each time that it loads the
+ * library, on any thread. It must be quick and touch no GPU. `host` lasts until `destroy`. On
+ * failure, log the reason as an error and return the code. */
+#define HEDDLE_PLUGIN_ENTRY "heddle_plugin_entry"
+typedef heddle_status (*heddle_plugin_entry_fn)(const heddle_host* host,
+                                                const heddle_plugin** plugin);
+
+#ifdef __cplusplus
+#define HEDDLE_PLUGIN_EXPORT extern "C" HEDDLE_EXPORT
+#else
+#define HEDDLE_PLUGIN_EXPORT HEDDLE_EXPORT
+#endif
+
+HEDDLE_END_C
+
+#endif
