@@ -161,8 +161,7 @@ Verdict planning_types(Subject& subject) {
   for (const Example& each : accepted) {
     const std::string error = compile_error(subject, {each});
     if (error.empty()) continue;
-    const std::string text =
-        "it accepts " + each.text() + ", but its code does not compile: " + error;
+    const std::string text = "it accepts " + each.text() + ", but " + error;
     if (&each == accepted.data()) return fail(text);
     return warn(text + ". Give the port a type, or refuse this one while planning");
   }
