@@ -57,7 +57,10 @@ std::optional<int> run_program(const std::vector<std::string>& arguments, const 
   // A group of its own, so that stopping it also stops the programs that it starts.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  sigset_t unblocked;
+  sigemptyset(&unblocked);
+  posix_spawnattr_setsigmask(&attributes, &unblocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
   const int failure =
       posix_spawnp(&child, pointers[0], &actions, &attributes, pointers.data(), environ);

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "core/nvtx.hpp"
 #include "device/device.hpp"
 
 namespace heddle::device {
@@ -41,6 +42,7 @@ class Interpreter final : public Graph {
   }
 
   void run_step(const plan::Plan& plan, const plan::Step& step, BoundStep& bound) {
+    const NvtxRange range(plan.site(step).path.c_str());
     try {
       bind_conditions(step, bound, handles_);
       device_.run(plan, step, bound);

@@ -1,7 +1,7 @@
 heddle_layer(engine
   assemble.cpp build_queue.cpp editor.cpp engine.cpp engine_commit.cpp engine_reload.cpp
-  engine_reports.cpp function_cache.cpp inputs.cpp instance.cpp janitor.cpp outputs.cpp states.cpp
-  status_words.cpp watcher.cpp
+  engine_reports.cpp function_cache.cpp inputs.cpp instance.cpp janitor.cpp outputs.cpp
+  profiler.cpp states.cpp status_words.cpp watcher.cpp
   USES device files)
 
 add_library(heddle SHARED api/data.cpp api/edit.cpp api/engine.cpp api/handles.cpp api/reports.cpp)

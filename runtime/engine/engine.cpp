@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/layout.hpp"
+#include "core/nvtx.hpp"
 
 namespace heddle {
 namespace {
@@ -185,6 +186,7 @@ const char* Engine::launch(std::optional<std::pair<double, double>> time) {
   require_device();
   plan();
   if (!frames_.has_room()) return "too many frames are in flight";
+  const NvtxRange range("heddle frame");
   const double rate = options_.frames_per_second;
   const auto [seconds, delta] =
       time.value_or(std::pair(static_cast<double>(next_frame_) / rate, 1 / rate));
@@ -192,7 +194,9 @@ const char* Engine::launch(std::optional<std::pair<double, double>> time) {
   inputs_.before_launch(*running_);
   states_.before_launch(*running_, *device_);
   flush();
+  profiler_.before_launch(*running_, *device_);
   running_->launch();
+  profiler_.after_launch(*running_, *device_, next_frame_);
   outputs_.note_launch(*running_, next_frame_++);
   states_.after_launch(*running_);
   frames_.note_launch();
@@ -234,6 +238,12 @@ void Engine::reset(std::string_view block) {
     if (is_under(path, rename->second)) path.replace(0, rename->second.size(), rename->first);
   }
   states_.reset(path);
+}
+
+void Engine::set_profiling(uint32_t level) {
+  if (level > plan::Profile::buffers)
+    throw Error("the levels of profiling are 0 to 3", HEDDLE_INVALID_ARGUMENT);
+  editor_.change([&](Patch&) { return std::exchange(profile_level_, level) != level; });
 }
 
 void Engine::copy_state_from(Engine& source) {

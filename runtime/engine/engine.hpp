@@ -5,6 +5,7 @@
 #include "engine/build_queue.hpp"
 #include "engine/frames.hpp"
 #include "engine/outputs.hpp"
+#include "engine/profiler.hpp"
 #include "engine/status_words.hpp"
 #include "engine/watcher.hpp"
 
@@ -70,6 +71,7 @@ class Engine {
   const char* launch(std::optional<std::pair<double, double>> time);
   void wait();
   void reset(std::string_view block);
+  void set_profiling(uint32_t level);
   void seek(int64_t frame) { next_frame_ = frame; }
   void copy_state_from(Engine& source);
   State poll();
@@ -129,6 +131,8 @@ class Engine {
   Outputs outputs_;
   States states_;
   StatusWords status_words_;
+  Profiler profiler_{janitor_};
+  uint32_t profile_level_ = plan::Profile::off;  // From the next commit on.
 
   // What has been committed, whether or not it runs yet.
   Patch committed_;

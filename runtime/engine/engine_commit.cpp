@@ -30,6 +30,7 @@ uint64_t Engine::commit(bool may_plan_here) {
   if (new_structure) {
     committed_ = editor_.patch();
     values.clear();
+    options_.planning.profile = profile_level_;
     flat_ = nullptr;
     flat_from_ = outcome.ticket;
     inputs_.fit_to(committed_);

@@ -130,7 +130,7 @@ Json Engine::report_profile() {
   if (frames_.completed() == frames_.launched()) janitor_.drain();
   const device::MemoryUse use = device_ ? device_->memory_use() : device::MemoryUse();
   const FunctionCache::Counters cache = functions_->counters();
-  return Json::object({{"device", device_ ? device_->name() : "none"},
+  Json report = Json::object({{"device", device_ ? device_->name() : "none"},
                        {"frames", frames_.launched()},
                        {"memory", Json::object({{"in_use", use.in_use},
                                                 {"pooled", use.pooled},
@@ -140,6 +140,8 @@ Json Engine::report_profile() {
                                                {"compiles", cache.compiles}})},
                        {"last_edit", Json::object({{"levels", level_names(last_edit_.levels)},
                                                    {"seconds", last_edit_.seconds}})}});
+  if (running_ && !lost_) profiler_.report(*running_, *device_, report);
+  return report;
 }
 
 Json Engine::import_file(const std::string& file, const Json& options) const {

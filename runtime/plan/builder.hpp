@@ -111,6 +111,7 @@ class Builder {
   Wire with_count(Wire wire, Wire count, bool warn);
   ValueId clamped_count(Wire count, int64_t capacity, bool warn);
   void status(Wire word, heddle_severity severity, std::string text);
+  void probe(Wire wire, const std::string& port);
   Wire status_word(heddle_severity severity, std::string text);
 
   std::vector<Wire> map(MapSpec spec);

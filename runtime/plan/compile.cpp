@@ -12,6 +12,8 @@ Plan compile(std::shared_ptr<const FlatPatch> patch, const Options& options) {
   Plan plan = place_buffers(std::move(graph), frame, options);
   if (options.fuse && options.reside) reside(plan);
   order(plan);
+  plan.profile.level = options.profile;
+  if (options.profile >= Profile::steps) stamp(plan);
   return plan;
 }
 

@@ -15,6 +15,7 @@ enum class Origin : uint8_t {
   Constant,
   Input,
   Status,
+  Probe,   // Where the profiler's statistics of a value go. Its "status word" names the port.
   Ticket,  // A counter of one step, which finds it zero and leaves it so.
   Computed,
   Undefined,  // A new buffer, before its first write.

@@ -128,6 +128,8 @@ Wires Inference::run_block(BlockId id, Wires inputs, const Wires& given) {
     value.fold = static_cast<uint32_t>(foldable_.size());
     foldable = true;
   }
+  for (size_t i = 0; options_.profile >= Profile::buffers && i < outputs->size(); ++i)
+    builder_.probe((*outputs)[i].wire, (*outputs)[i].name);
   if (foldable) foldable_.push_back({id, std::move(inputs), *outputs});
   return std::move(*outputs);
 }

@@ -92,6 +92,12 @@ class Placer final : public Addresses {
       plan_.status_words.push_back(graph_.status_words[value.index]);
       return append_to(plan_.status_buffer, Buffer::Kind::Status, 8);
     }
+    if (value.origin == Origin::Probe) {
+      const StatusWord& word = graph_.status_words[value.index];
+      const Location place = append_to(plan_.profile.buffer, Buffer::Kind::Profile, sizeof(Profile::Statistics));
+      plan_.profile.probes.push_back({word.block, word.text, place.offset});
+      return place;
+    }
     if (buffer == none && value.origin == Origin::Input) {
       plan_.inputs[value.index].buffer = buffer =
           add_buffer(Buffer::Kind::Input, value.bytes(), plan_.inputs[value.index].block);

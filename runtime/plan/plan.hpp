@@ -26,7 +26,8 @@ struct Buffer {
     Constant,
     State,
     Tickets,  // Zero at first; the steps leave it so.
-    Status    // Host memory that the device can write.
+    Status,   // Host memory that the device can write.
+    Profile   // Zero before each frame that is measured.
   };
 
   Kind kind = Kind::Temporary;
@@ -129,8 +130,9 @@ struct Step {
   std::vector<uint32_t> writes;
   bool repeatable = true;
   bool is_second_pass = false;  // Repeats the steps before it, with their buffers swapped.
-  std::vector<uint32_t>
-      start_when;  // If any, it need run only while one of these parameters holds.
+  bool is_stamp = false;        // The profiler's.
+  // If any, it need run only while one of these parameters holds.
+  std::vector<uint32_t> start_when;
 
   Bytes arguments;
   std::vector<Binding> bindings;
@@ -184,6 +186,32 @@ struct StatusWord {
   bool operator==(const StatusWord&) const = default;
 };
 
+// Where a profiled plan leaves what it measures.
+struct Profile {
+  static constexpr uint32_t off = 0, frames = 1, steps = 2, buffers = 3;
+
+  // In nanoseconds.
+  struct Timer {
+    int64_t runs, first_start, total;
+  };
+  struct Statistics {
+    int64_t ran;
+    double low, high;
+    int64_t nans;
+  };
+  struct Probe {
+    BlockId block = no_block;
+    std::string port;
+    uint64_t at = 0;
+  };
+
+  uint32_t level = off;
+  uint32_t buffer = none;
+  uint64_t idle_at = 0;             // The timer of nothing.
+  std::vector<uint64_t> timers_at;  // For each step but the stamps, which come last.
+  std::vector<Probe> probes;
+};
+
 struct BlockFacts {
   bool used = false;
   std::vector<std::pair<std::string, Layout>> outputs;
@@ -202,6 +230,7 @@ struct Plan {
   std::vector<State> states;
   std::vector<StatusWord> status_words;
   uint32_t status_buffer = none;
+  Profile profile;
   Diagnostics notes;
 
   const BlockSite& site(BlockId block) const {
@@ -210,6 +239,8 @@ struct Plan {
   const BlockSite& site(const Step& step) const {
     return site(step.blocks.empty() ? no_block : step.blocks[0]);
   }
+  // The paths of all its blocks.
+  std::string label(const Step& step) const;
   std::string key(const Step& step) const { return site(step).path + ":" + step.name; }
 };
 
@@ -224,6 +255,7 @@ struct Options {
   bool fuse = true;
   bool reuse = true;
   bool reside = true;  // Whether a loop may become one cooperative kernel.
+  uint32_t profile = Profile::off;
   uint64_t pass_budget = 1'000'000;
   TextMap<BoundInput> inputs;
   TextMap<Scalar> values;  // Knobs and literals that have changed since the patch was written.
@@ -240,6 +272,7 @@ constexpr uint32_t hot = 1, warm = 2, recapture = 4, code = 8, cold = 16;
 // `values` are those of the first plan's parameters now, if they may have changed.
 uint32_t levels_between(const Plan& before, const std::vector<Scalar>* values, const Plan& after);
 
+const char* name_of(StepKind kind);
 Json to_json(const Plan& plan);
 Json to_json(const Layout& layout, Json fields);
 

@@ -6,13 +6,12 @@ namespace {
 
 Json steps_to_json(const Plan& plan, const StepList& list) {
   return Json::array_of(list, [&](uint32_t index) {
-    constexpr std::array kinds = {"map", "kernel", "capture", "copy", "fill", "branch", "loop"};
     const Step& step = plan.steps[index];
     const auto body = [&](const StepList& steps) { return steps_to_json(plan, steps); };
     return Json::object(
         {{"id", index},
          {"key", plan.key(step)},
-         {"kind", kinds.at(static_cast<size_t>(step.kind))},
+         {"kind", name_of(step.kind)},
          {"blocks",
           Json::array_of(step.blocks, [&](BlockId block) { return plan.site(block).path; })},
          {"after", Json::array_of(step.after)},
@@ -21,6 +20,7 @@ Json steps_to_json(const Plan& plan, const StepList& list) {
          {"repeatable", step.repeatable},
          {"start_only", !step.start_when.empty()},
          {"second_pass", step.is_second_pass},
+         {"resident", step.code && step.code->loop},
          {"shape", step.kind == StepKind::Map ? Json::array_of(step.domain) : Json()},
          {"bodies", step.bodies.empty() ? Json() : Json::array_of(step.bodies, body)}});
   });
@@ -77,6 +77,17 @@ Json blocks_to_json(const Plan& plan) {
 
 }  // namespace
 
+const char* name_of(StepKind kind) {
+  constexpr std::array kinds = {"map", "kernel", "capture", "copy", "fill", "branch", "loop"};
+  return kinds.at(static_cast<size_t>(kind));
+}
+
+std::string Plan::label(const Step& step) const {
+  std::string text;
+  for (const BlockId block : step.blocks) text += (text.empty() ? "" : ", ") + site(block).path;
+  return text.empty() ? step.name : text;
+}
+
 Json to_json(const Layout& layout, Json fields) {
   fields.set("type", layout.type.name());
   fields.set("shape", Json::array_of(layout.shape));
@@ -86,7 +97,7 @@ Json to_json(const Layout& layout, Json fields) {
 
 Json to_json(const Plan& plan) {
   const auto launches = std::ranges::count_if(plan.steps, [](const Step& step) {
-    return step.kind <= StepKind::Capture && step.start_when.empty() && !step.is_second_pass;
+    return step.kind <= StepKind::Capture && step.start_when.empty() && !step.is_second_pass && !step.is_stamp;
   });
   uint64_t bytes = 0;
   for (const Buffer& buffer : plan.buffers)
@@ -98,7 +109,7 @@ Json to_json(const Plan& plan) {
     return to_json(each.layout, Json::object({{"name", each.name}}));
   };
   const auto buffer = [&](const Buffer& each) {
-    constexpr std::array kinds = {"temporary", "input", "constant", "state", "tickets", "status"};
+    constexpr std::array kinds = {"temporary", "input", "constant", "state", "tickets", "status", "profile"};
     return Json::object({{"kind", kinds.at(static_cast<size_t>(each.kind))},
                          {"name", plan.site(each.block).path},
                          {"bytes", each.bytes}});

@@ -72,7 +72,7 @@ class Merger {
  private:
   bool is_small(uint32_t buffer) const { return plan_.buffers[buffer].bytes <= most_scalar_bytes; }
   bool is_memory(const Binding& binding) const {
-    return binding.kind == Binding::Kind::Address && plan_.buffers[binding.index].kind != Buffer::Kind::Status;
+    return binding.kind == Binding::Kind::Address && plan_.buffers[binding.index].kind < Buffer::Kind::Status;
   }
 
   bool survey(const StepList& list) {

@@ -73,6 +73,9 @@ void reside(Plan& plan);
 // Works out which steps must wait for which, from the memory that they touch.
 void order(Plan& plan);
 
+// Adds the steps that time the others.
+void stamp(Plan& plan);
+
 // What a step's arguments need from the one that places buffers.
 class Addresses {
  public:

@@ -1,5 +1,6 @@
 #include "device/cuda/graph.hpp"
 
+#include "core/nvtx.hpp"
 #include "device/cuda/capture.hpp"
 #include "device/cuda/function.hpp"
 #include "device/cuda/transfer.hpp"
@@ -114,6 +115,7 @@ class CudaGraph final : public Graph {
       for (const uint32_t earlier : step.after) {
         if (!nodes_[earlier].in_prologue) after.push_back(nodes_[earlier].raw);
       }
+      const NvtxRange range(plan.label(step).c_str());  // Nsight gives it to the node made here.
       nodes_[index].first = program.steps[index].function;
       try {
         nodes_[index].raw = step.bodies.empty() ? add_work(step, program.steps[index], graph, after)

@@ -72,6 +72,10 @@ heddle_status heddle_engine_report_profile(heddle_engine engine, heddle_text* js
   return report(engine, json, &Engine::report_profile);
 }
 
+heddle_status heddle_engine_set_profiling(heddle_engine engine, uint32_t level) {
+  return with_engine(engine, [&](Engine& self) { self.set_profiling(level); });
+}
+
 heddle_status heddle_engine_check_code(heddle_engine engine) {
   return with_engine(engine, [](Engine& self) { self.check_code(); });
 }
