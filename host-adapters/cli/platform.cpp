@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <thread>
 
 #ifdef _WIN32
 #include <windows.h>
@@ -14,10 +15,7 @@ namespace {
 
 std::atomic<bool> was_interrupted = false;
 
-void on_interrupt(int number) {
-  was_interrupted = true;
-  std::signal(number, SIG_DFL);
-}
+std::atomic<bool> catching = false;
 
 }  // namespace
 
@@ -33,10 +31,28 @@ std::filesystem::path program_file() {
 
 bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
-void catch_interrupts() {
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGTERM, on_interrupt);
+void keep_interrupts_from_libraries() {
+#ifdef _WIN32
+  SetConsoleCtrlHandler([](DWORD) -> BOOL { return catching && !was_interrupted.exchange(true); }, TRUE);
+#else
+  sigset_t stops;
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGINT);
+  sigaddset(&stops, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+  std::thread([stops] {
+    int number = 0;
+    do {
+      sigwait(&stops, &number);
+    } while (catching && !was_interrupted.exchange(true));
+    std::signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);
+    std::raise(number);
+  }).detach();
+#endif
 }
+
+void catch_interrupts() { catching = true; }
 
 bool interrupted() { return was_interrupted; }
 

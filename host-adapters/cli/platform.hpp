@@ -8,6 +8,8 @@ namespace heddle::cli {
 std::filesystem::path program_file();
 bool standard_error_is_terminal();
 
+// Call it before any thread starts. NVRTC puts in a handler of its own for a while, which crashes.
+void keep_interrupts_from_libraries();
 // From now on the first Ctrl-C only sets `interrupted`. A second ends the program.
 void catch_interrupts();
 bool interrupted();

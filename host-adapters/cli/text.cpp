@@ -1,10 +1,12 @@
 #include "text.hpp"
 
+#include <fstream>
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <mutex>
 
+#include "command.hpp"
 #include "platform.hpp"
 
 namespace heddle::cli {
@@ -91,6 +93,19 @@ std::filesystem::path to_path(const std::string& utf8) {
 std::string to_utf8(const std::filesystem::path& path) {
   const std::u8string text = path.u8string();
   return {text.begin(), text.end()};
+}
+
+void write_text_file(const std::string& path, const std::string& text) {
+  const std::filesystem::path temporary = to_path(path + ".part");
+  std::ofstream file(temporary, std::ios::binary);
+  file << text;
+  file.close();
+  std::error_code error(file ? 0 : errno != 0 ? errno : EIO, std::generic_category());
+  if (!error) std::filesystem::rename(temporary, to_path(path), error);
+  if (!error) return;
+  std::error_code ignored;
+  std::filesystem::remove(temporary, ignored);
+  throw Failure("cannot write " + in_quotes(path) + ": " + error.message());
 }
 
 }  // namespace heddle::cli

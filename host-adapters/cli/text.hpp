@@ -30,6 +30,9 @@ std::string table_text(const Rows& rows, const std::string& indent = "");
 std::filesystem::path to_path(const std::string& utf8);
 std::string to_utf8(const std::filesystem::path& path);
 
+// By rename, so that an engine that watches the file never reads half of it.
+void write_text_file(const std::string& path, const std::string& text);
+
 // Empty unless all of the text is such a number.
 template <class T>
 std::optional<T> parse_number(const std::string& text) {

@@ -1,4 +1,3 @@
-#include <fstream>
 #include <iostream>
 
 #include "json.hpp"
@@ -9,20 +8,6 @@ namespace heddle::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// By rename, so that an engine that watches the file never reads half of it.
-void write_file(const std::string& path, const std::string& text) {
-  const fs::path temporary = to_path(path + ".part");
-  std::ofstream file(temporary, std::ios::binary);
-  file << text;
-  file.close();
-  std::error_code error(file ? 0 : errno != 0 ? errno : EIO, std::generic_category());
-  if (!error) fs::rename(temporary, to_path(path), error);
-  if (!error) return;
-  std::error_code ignored;
-  fs::remove(temporary, ignored);
-  throw Failure("cannot write " + in_quotes(path) + ": " + error.message());
-}
 
 class Import final : public Command {
   void declare(Arguments& arguments) override {
@@ -47,7 +32,7 @@ class Import final : public Command {
                     " is already there. Add --force to replace it, or --print to see the draft");
     }
     for (const Json& file : files) {
-      if (!print_) write_file(file["path"].text(), file["text"].text());
+      if (!print_) write_text_file(file["path"].text(), file["text"].text());
       std::cout << (print_ ? file["text"].text() : "wrote " + file["path"].text() + "\n");
     }
     std::cout.flush();

@@ -218,6 +218,7 @@ class Run final : public Command {
       throw Failure("--device takes cuda, cuda:N or cpu. To run nothing, use heddle check",
                     Exit::Usage);
     }
+    keep_interrupts_from_libraries();
     return Runner(options_).run();
   }
 

@@ -1,0 +1,178 @@
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "engine/rig.hpp"
+
+using namespace heddle;
+using namespace heddle::test;
+
+namespace {
+
+std::string copying(const std::string& settings) {
+  return patch("", "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'copy'}},"
+                   "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 1}},"
+                   "'copy': {'type': 'counter.copy', 'in': {'x': 'sum'}, 'set': {" + settings + "}}",
+               "'y': 'copy'");
+}
+Setup with_counter() { return {.plugins = {fixture("first/counter.so")}}; }
+
+// Fails one call, and counts the objects that calls make and end.
+struct Saboteur {
+  static inline std::mutex mutex;
+  static inline int calls = 0, victim = 0, alive = 0;
+  static inline std::string failed;
+
+  static int hook(const char* function) {
+    const std::string_view name = function;
+    const auto has = [&](std::initializer_list<const char*> words) {
+      return std::ranges::any_of(words, [&](const char* word) { return name.find(word) != name.npos; });
+    };
+    const std::lock_guard lock(mutex);
+    // Nothing can be done about a failure to let go, or to enter the context in order to.
+    if (has({"Destroy", "Free", "Unload", "Release"})) return --alive, 0;
+    if (!has({"CtxPush", "CtxPop", "GetError"}) && ++calls == victim) {
+      failed = name;
+      return 2;  // CUDA_ERROR_OUT_OF_MEMORY
+    }
+    alive += has({"Create", "Alloc", "Instantiate", "LoadData", "Retain"}) && !has({"Conditional"}) ? 1 : 0;
+    return 0;
+  }
+};
+
+// A show in small. Whatever fails is tried once more, and must then work. Gives the failures.
+int run_show() {
+  int failures = 0;
+  const auto twice = [&](const std::function<void()>& work) {
+    try {
+      return work();
+    } catch (const HostError& error) {
+      CHECK(std::strlen(error.what()) > 10);
+      ++failures;
+    }
+    work();
+  };
+  std::unique_ptr<Rig> rig;
+  twice([&] { rig = std::make_unique<Rig>(); });
+  const Floats data(100, 1);
+  int attempt = 0;
+  const auto load = [&](const std::string& output) {
+    rig->load_text(patch("'x': {'type': 'f32'}, 'on': {'value': true}, 'passes': {'type': 'i32', 'value': 2}, 'try': {'value': " + std::to_string(++attempt) + "}",
+                         "'last': {'type': 'flow.delay', 'in': {'initial': 'x', 'next': 'gate.x'}},"
+                         "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'last'}, 'body': {"
+                         "  'blocks': {'a': {'type': 'math.add', 'in': {'a': 'x', 'b': 1}}}, 'outputs': {'x': 'a'}}},"
+                         "'gate': {'type': 'flow.if', 'in': {'condition': 'on', 'x': 'loop.x'}, 'then': {"
+                         "  'blocks': {'a': {'type': 'math.mul', 'in': {'a': 'x', 'b': 2}}}, 'outputs': {'x': 'a'}}},"
+                         "'sum': {'type': 'array.sum', 'in': {'x': 'gate.x'}}",
+                         "'y': '" + output + "'").c_str());
+  };
+  const auto frame = [&] {
+    const int64_t goal = rig->poll().next_frame + 1;
+    twice([&] {
+      if (rig->poll().next_frame < goal) rig->launch();
+      rig->wait();
+    });
+  };
+  twice([&] {
+    load("gate.x");
+    rig->upload("x", {types::f32, {100}}, data.data());
+    rig->apply();
+  });
+  frame();
+  twice([&] {
+    rig->set_value("passes", 1);
+    rig->apply();
+  });
+  frame();
+  twice([&] {
+    load("sum");
+    rig->apply();
+  });
+  frame();
+  twice([&] { CHECK(rig->floats() == Floats{100 * 32}); });
+  return failures;
+}
+
+}  // namespace
+
+TEST_CASE("when any one driver call fails, the engine stays usable and nothing leaks" * doctest::skip(!on_gpu())) {
+  const Rig keeps_the_context;
+  const DriverSpy spy(Saboteur::hook);
+  CHECK(run_show() == 0);
+  const int calls = Saboteur::calls;
+  std::map<std::string, int> absorbed;
+  for (int victim = 1; victim <= calls; ++victim) {
+    Saboteur::calls = 0;
+    Saboteur::victim = victim;
+    Saboteur::failed.clear();
+    const int failures = run_show();
+    INFO("call ", victim, " failed: ", Saboteur::failed);
+    CHECK(failures <= 1);
+    CHECK(std::exchange(Saboteur::alive, 0) == 0);
+    if (failures == 0 && !Saboteur::failed.empty()) ++absorbed[Saboteur::failed];
+  }
+  // These have another way to the same end: a new graph, a longer wait, or the pool's spare memory.
+  for (const auto& [name, count] : absorbed) {
+    const bool has_fallback = std::ranges::any_of(std::array{"cuGraphExec", "cuEvent", "cuStreamSynchronize", "cuMem"},
+                                                  [&, called = name](const char* start) { return called.starts_with(start); });
+    CHECK_MESSAGE(has_fallback, name, " failed unnoticed");
+  }
+}
+
+TEST_CASE("running out of memory in an edit names the largest buffers, and the old graph runs on") {
+  Rig rig(copying(""), with_counter());
+  CHECK(rig.next() == 1);
+  for (const std::string name : {"vast", "huge"}) {
+    rig.set_block(name.c_str(), json("{'type': 'random.uniform', 'in': {'shape': [250000000000]}}").c_str());
+    rig.set_output(name.c_str(), name.c_str());
+  }
+  const std::string said = rig.refusal();
+  CHECK_SAYS(said, "The largest buffers");
+  CHECK_SAYS(said, "\"huge\" (931");
+  CHECK(rig.next() == 2);
+}
+
+TEST_CASE("a block that spoils its capture is named, and the next capture works" * doctest::skip(!on_gpu())) {
+  Rig rig(copying(""), with_counter());
+  CHECK(rig.next() == 1);
+  rig.set_setting("copy", "waits", "1");
+  CHECK_SAYS(rig.refusal(), "block \"copy\": this block spoiled its capture");
+  CHECK(rig.next() == 2);
+  rig.set_setting("copy", "waits", nullptr);
+  rig.set_setting("copy", "stage", "0");
+  rig.set_port("copy", "x", "10.0");
+  rig.apply();
+  CHECK(rig.next() == 10);
+}
+
+TEST_CASE("destroying one engine does not break another's capture" * doctest::skip(!on_gpu())) {
+  auto doomed = std::make_unique<Rig>(copying(""), with_counter());
+  doomed->frames();
+  std::atomic<int> stage = 0;
+  Rig rig(with_counter());
+  rig.load_text(copying("'stage': " + std::to_string(reinterpret_cast<intptr_t>(&stage))).c_str());
+  const heddle_ticket ticket = rig.commit();
+  REQUIRE(eventually([&] { return stage == 1; }));
+  doomed = nullptr;
+  stage = 2;
+  CHECK(rig.wait(ticket).succeeded);
+  CHECK(rig.next() == 1);
+}
+
+TEST_CASE("two engines share no library workspace") {
+  // Long and thin, so that cuBLAS splits the sum and needs its workspace.
+  const std::string product = patch("", "'a': {'type': 'array.ones', 'in': {'shape': [8, 65536]}}, 'b': {'type': 'array.ones', 'in': {'shape': [65536, 8]}},"
+                                        "'c': {'type': 'blas.matmul', 'in': {'a': 'a', 'b': 'b'}}", "'y': 'c'");
+  auto first = std::make_unique<Rig>(product);
+  Rig second(product);
+  first->frames();
+  second.frames();
+  first = nullptr;
+  Rig junk(patch("", "'nan': {'type': 'array.full', 'in': {'shape': [16000000], 'value': -7.0}}", "'y': 'nan'"));
+  for (int frame = 0; frame < 5; ++frame) {
+    REQUIRE(junk.launch());
+    second.frames();
+    CHECK(second.floats() == Floats(64, 65536));
+  }
+}

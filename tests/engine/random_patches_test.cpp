@@ -1,0 +1,39 @@
+// HEDDLE_TEST_SEED is the first seed, and HEDDLE_TEST_ROUNDS how many to try.
+#include "engine/random_patch.hpp"
+#include "engine/rig.hpp"
+
+using namespace heddle;
+using namespace heddle::test;
+
+namespace {
+
+std::vector<Floats> results_of(const RandomPatch& made, const Setup& setup) {
+  Rig rig(made.text, setup);
+  std::vector<Floats> results;
+  for (int frame = 0; frame < 4; ++frame) {
+    rig.set_value("gain", 0.9F - 0.23F * static_cast<float>(frame));
+    rig.set_value("passes", (frame + 2) % 4);
+    rig.apply();
+    rig.frames();
+    for (const std::string& output : made.outputs) results.push_back(rig.floats(output.c_str()));
+  }
+  return results;
+}
+
+}  // namespace
+
+TEST_CASE("random patches give the same bits with fusion and reuse on and off, and on both devices") {
+  const char* first = std::getenv("HEDDLE_TEST_SEED");
+  for (int round = 0; round < rounds(24); ++round) {
+    const unsigned seed = (first != nullptr ? std::stoi(first) : 0) + round;
+    const RandomPatch made = random_patch(seed);
+    INFO("seed ", seed, "\n", made.text);
+    constexpr uint32_t plain = HEDDLE_ENGINE_NO_FUSION | HEDDLE_ENGINE_NO_REUSE;
+    const std::vector<Floats> expected = results_of(made, {.flags = plain, .device = "cpu"});
+    const auto agrees = [&](uint32_t flags) { return std::ranges::equal(results_of(made, {flags}), expected, identical); };
+    CHECK(agrees(0));
+    CHECK(agrees(HEDDLE_ENGINE_NO_FUSION | HEDDLE_ENGINE_GUARD_BANDS));
+    CHECK(agrees(HEDDLE_ENGINE_NO_REUSE | HEDDLE_ENGINE_GUARD_BANDS));
+    if (on_gpu()) CHECK(agrees(plain));
+  }
+}

@@ -1,0 +1,134 @@
+#include <fstream>
+#include <set>
+#include <thread>
+
+#include "engine/rig.hpp"
+
+using namespace heddle;
+using namespace heddle::test;
+
+namespace {
+
+const std::string stepping = patch("",
+                                   "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'copy'}},"
+                                   "'step': {'type': 'counter.step', 'in': {'x': 'last'}},"
+                                   "'copy': {'type': 'counter.copy', 'in': {'x': 'step'}}",
+                                   "'y': 'copy'");
+
+size_t loaded_counters() {
+  std::set<std::string> files;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find("counter.so") != std::string::npos) files.insert(line.substr(line.find('/')));
+  }
+  return files.size();
+}
+
+// The events until no build is on its way any more.
+uint32_t await(Rig& rig, uint32_t event) {
+  uint32_t events = 0;
+  REQUIRE(eventually([&] {
+    const heddle_engine_state state = rig.poll();
+    events |= state.events;
+    return (events & event) != 0 && state.building == 0;
+  }));
+  return events;
+}
+
+}  // namespace
+
+TEST_CASE("a plugin reloads under queued frames, with new statics, and the old one then goes") {
+  const size_t before = loaded_counters();
+  const Folder folder;
+  folder.install(fixture("first/counter.so"));
+  Rig rig(stepping, {.plugins = {folder.path}});
+  for (int frame = 0; frame < 50; ++frame) REQUIRE(rig.launch());
+  folder.install(fixture("second/counter.so"));
+  REQUIRE(rig.wait(rig.reload()).succeeded);
+  for (int frame = 0; frame < 50; ++frame) REQUIRE(rig.launch());
+  CHECK(rig.floats()[0] == 150);
+  CHECK(eventually([&] { return loaded_counters() == before + 1; }));
+}
+
+TEST_CASE("a library that will not unload is reported") {
+  const Folder folder;
+  folder.install(fixture("stuck/counter.so"));
+  std::string log;
+  const auto keep_log = [&](heddle_engine_options& options) {
+    options.log = [](void* user, heddle_severity, const char* text) { *static_cast<std::string*>(user) += text; };
+    options.log_user = &log;
+  };
+  {
+    Rig rig(stepping, {.plugins = {folder.path}, .adjust = keep_log});
+    folder.install(fixture("first/counter.so"));
+    REQUIRE(rig.wait(rig.reload()).succeeded);
+    CHECK(rig.next() == 1);
+  }
+  CHECK_SAYS(log, "did not unload");
+}
+
+TEST_CASE("a watched plugin reloads after a slow write, and code and ports are told apart") {
+  const Folder folder;
+  folder.install(fixture("first/counter.so"));
+  Rig rig(stepping, {.plugins = {folder.path}});
+  rig.watch(HEDDLE_WATCH_CODE);
+  CHECK(rig.next() == 1);
+  folder.install(fixture("first/counter.so"));
+  CHECK((await(rig, HEDDLE_EVENT_CODE_CHANGED) & HEDDLE_EVENT_PORTS_CHANGED) == 0);
+
+  const std::string second = read_whole_file(fixture("second/counter.so"), UINT32_MAX);
+  std::ofstream file(folder.path / "counter.so", std::ios::binary);
+  file << second.substr(0, second.size() / 2) << std::flush;
+  std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  CHECK(rig.next() == 2);
+  file << second.substr(second.size() / 2);
+  file.close();
+  REQUIRE(eventually([&] { return rig.report_catalog().find("counter.extra") != std::string::npos; }));
+  await(rig, HEDDLE_EVENT_PORTS_CHANGED);
+  CHECK(rig.next() == 4);
+  CHECK(rig.messages().empty());
+}
+
+TEST_CASE("a plugin that goes and comes back loses no state") {
+  const Folder folder;
+  folder.install(fixture("first/counter.so"));
+  Rig rig(stepping, {.plugins = {folder.path}});
+  rig.frames(3);
+  fs::remove(folder.path / "counter.so");
+  CHECK_FALSE(rig.wait(rig.reload()).succeeded);
+  CHECK_SAYS(rig.messages(), "counter.step");
+  CHECK(rig.next() == 4);
+  folder.install(fixture("second/counter.so"));
+  CHECK(rig.wait(rig.reload()).succeeded);
+  CHECK(rig.next() == 6);
+}
+
+TEST_CASE("a watched patch, a patch that it uses, a function and its header all reload") {
+  const Folder folder;
+  const auto outer = [&](const std::string& literal) {
+    return folder.save("outer.json", patch("'knob': {'value': 0}", "'inner': {'type': './inner.json', 'in': {'x': " + literal + "}},"
+                                           "'sum': {'type': 'math.add', 'in': {'a': 'inner', 'b': 'knob'}}", "'y': 'sum'"));
+  };
+  const auto inner = [&](const std::string& factor) {
+    folder.save("inner.json", patch("'x': {'value': 0}", "'f': {'type': './f.cu', 'in': {'x': 'x'}},"
+                                    "'m': {'type': 'math.mul', 'in': {'a': 'f', 'b': " + factor + "}}", "'out': 'm'"));
+  };
+  inner("1");
+  folder.save("f.cu", "#include \"k.h\"\nfloat f(float x) { return x + K; }");
+  folder.save("k.h", "#define K 10\n");
+  Rig rig;
+  rig.load_file(outer("1").c_str());
+  rig.set_value("knob", 0.5F);
+  rig.apply();
+  rig.watch(HEDDLE_WATCH_CODE | HEDDLE_WATCH_PATCH);
+  const auto shows = [&](float value) { return eventually([&] { return rig.next() == value; }); };
+  CHECK(shows(11.5F));
+  folder.save("k.h", "#define K 20\n");
+  CHECK(shows(21.5F));
+  folder.save("f.cu", "#include \"k.h\"\nfloat f(float x) { return x - K; }");
+  CHECK(shows(-18.5F));
+  inner("2");
+  CHECK(shows(-37.5F));
+  outer("3");
+  CHECK(shows(-33.5F));
+}
