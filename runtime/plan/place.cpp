@@ -225,6 +225,12 @@ class Placer final : public Addresses {
                   : node.kind == NodeKind::Work ? work_step(node)
                                                 : region_step(node);
       if (step.blocks.empty() && node.block != no_block) step.blocks = {node.block};
+      // To come after a block is to read what it writes.
+      for (const NodeId member : task().members) {
+        for (const ValueId earlier : graph_.nodes[member].after) {
+          if (const uint32_t buffer = buffers_of_[graph_.root(earlier)]; buffer != none) step.reads.push_back(buffer);
+        }
+      }
       scope().steps.push_back(static_cast<uint32_t>(plan_.steps.size()));
       plan_.steps.push_back(std::move(step));
     }

@@ -45,7 +45,28 @@ Json link_to_json(const FlatPatch& patch, const FlatPort& port) {
   return json;
 }
 
+// A view or a clock has no step, and is used if a block that reads it is.
+std::vector<bool> used_blocks(const Plan& plan) {
+  std::vector<bool> used(plan.blocks.size());
+  std::vector<const std::vector<FlatPort>*> pending = {&plan.patch->root.outputs};
+  const auto use = [&](BlockId id) {
+    if (id == no_block || used[id]) return;
+    used[id] = true;
+    pending.push_back(&plan.patch->blocks[id].ports);
+  };
+  for (BlockId id = 0; id < plan.blocks.size(); ++id) use(plan.blocks[id].used ? id : no_block);
+  while (!pending.empty()) {
+    const std::vector<FlatPort>& ports = *pending.back();
+    pending.pop_back();
+    for (const FlatPort& port : ports) {
+      for (const Link& link : port.links) use(link.block);
+    }
+  }
+  return used;
+}
+
 Json blocks_to_json(const Plan& plan) {
+  const std::vector<bool> all_used = used_blocks(plan);
   Json list = Json::array();
   const FlatPatch& patch = *plan.patch;
   for (BlockId id = 0; id < patch.blocks.size(); ++id) {
@@ -63,9 +84,7 @@ Json blocks_to_json(const Plan& plan) {
     for (const auto& [name, forward] : block.forwards) {
       outputs.push(to_json(plan.blocks[forward].outputs[0].second, Json::object({{"port", name}})));
     }
-    const auto facts = plan.blocks.begin();
-    const bool used = std::any_of(facts + id, facts + std::max(id + 1, block.end),
-                                  [](const BlockFacts& each) { return each.used; });
+    const bool used = std::any_of(all_used.begin() + id, all_used.begin() + std::max(id + 1, block.end), std::identity());
     list.push(Json::object({{"path", block.site.path},
                             {"type", block.site.json["type"].text()},
                             {"used", used},

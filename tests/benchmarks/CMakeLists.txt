@@ -8,3 +8,7 @@ if(TARGET CUDA::cublas AND TARGET CUDA::cufft AND TARGET CUDA::cudart AND NOT CM
   add_executable(bench_capture capture.cpp)
   target_link_libraries(bench_capture PRIVATE heddle CUDA::cublas CUDA::cufft CUDA::cudart)
 endif()
+
+add_executable(bench_soak soak.cpp)
+target_link_libraries(bench_soak PRIVATE heddle ${CMAKE_DL_LIBS})
+add_dependencies(bench_soak test_counter_first test_counter_second)

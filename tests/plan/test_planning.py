@@ -1,0 +1,90 @@
+"""What the planner makes of a patch: its kernels, their order and its memory."""
+
+import numpy as np
+import pytest
+
+from patches import block, body, expr, knob
+
+IMAGE = np.random.default_rng(0).random((150, 203), dtype=np.float32)
+PADS = {"clamp": "edge", "wrap": "wrap", "zero": "constant"}
+
+
+def steady(plan):
+    return [step for step in plan["steps"] if not step["start_only"]]
+
+
+def stencil_chain(length, edge="clamp"):
+    code = "(x.at(-1, 0) + x.at(1, 1) + x.at(0, -1) + x) * 0.25"
+    blocks = {f"s{k}": expr(code, edge, x=f"s{k - 1}" if k else "x") for k in range(length)}
+    return body(blocks, y=f"s{length - 1}")
+
+
+def test_maps_fuse_across_groups_and_into_a_reduction(cli):
+    group = block("flow.group", x="a") | {"body": body({"b": block("math.cos", x="x")}, out="b")}
+    blocks = {"a": block("math.sin", x="x"), "g": group, "sum": block("array.sum", x="g")}
+    blocks["unused"] = block("array.max", x="x")
+    plan = cli.plan(body(blocks, y="sum"), {"x": IMAGE})
+    assert [step["blocks"] for step in plan["steps"]] == [["a", "g/b", "sum"]]
+    assert [each["path"] for each in plan["blocks"] if not each["used"]] == ["unused"]
+
+
+def test_a_block_that_needs_no_step_still_counts_as_used(cli):
+    blocks = {"clock": block("time.clock"), "flat": block("array.reshape", x="x", shape=[-1])}
+    blocks["sum"] = block("math.add", a="flat", b="clock.delta")
+    plan = cli.plan(body(blocks, y="sum"), {"x": IMAGE})
+    assert [step["kind"] for step in plan["steps"]] == ["map"]
+    assert all(each["used"] for each in plan["blocks"])
+
+
+def test_independent_branches_stay_parallel(cli):
+    blocks = {}
+    for name in "ab":
+        blocks |= {f"{name}1": expr("x.sample(here.uv)", x=name), f"{name}2": expr("x.sample(here.uv)", x=f"{name}1")}
+    steps = cli.plan(body(blocks, a="a2", b="b2"), {"a": IMAGE, "b": IMAGE})["steps"]
+    waits = {step["blocks"][0]: [steps[k]["blocks"][0] for k in step["after"]] for step in steps}
+    assert waits == {"a1": [], "a2": ["a1"], "b1": [], "b2": ["b1"]}
+
+
+def test_after_orders_blocks_that_share_no_data(cli):
+    blocks = {"late": block("math.sin", x="a") | {"after": ["early"]}, "early": block("math.cos", x="b")}
+    steps = cli.plan(body(blocks, a="late", b="early"), {"a": IMAGE, "b": IMAGE})["steps"]
+    assert [(step["blocks"], step["after"]) for step in steps] == [(["early"], []), (["late"], [0])]
+
+
+@pytest.mark.parametrize(("code", "images"), [("x + 1", 1), ("x.at(1, 0)", 2)])
+def test_a_delay_is_updated_in_place_or_swapped_and_never_copied(cli, code, images):
+    blocks = {"zeros": block("array.zeros", shape=[100, 100]), "step": expr(code, x="last")}
+    blocks["last"] = block("flow.delay", initial="zeros", next="step")
+    plan = cli.plan(body(blocks, y="step"))
+    assert [step["kind"] for step in steady(plan)] == ["map"]
+    assert plan["bytes"] == images * 40_000
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-fusion"]])
+def test_forty_stencils_need_at_most_four_images(cli, flags):
+    assert cli.plan(stencil_chain(40), {"x": IMAGE}, flags)["bytes"] <= 4 * IMAGE.nbytes
+
+
+@pytest.mark.parametrize("edge", PADS)
+@pytest.mark.parametrize("shape", [(150, 203), (56, 112), (1, 1), (2, 70), (0, 5)])
+def test_stencils_on_tiles_match_numpy(heddle, edge, shape):
+    expected = image = IMAGE[: shape[0], : shape[1]]
+    for _ in range(6 if image.size else 0):
+        p = np.pad(expected, 1, PADS[edge])
+        expected = (p[1:-1, :-2] + p[2:, 2:] + p[:-2, 1:-1] + expected) * np.float32(0.25)
+    assert np.array_equal(heddle.run(stencil_chain(6, edge), {"x": image}, flags=["--guard-bands"])["y"], expected)
+    assert heddle.plan(stencil_chain(6, edge), {"x": IMAGE})["launches"] == 2
+
+
+def test_a_loop_of_maps_is_one_kernel(cli):
+    inner = body({"sum": block("array.sum", x="x"), "b": block("math.div", a="x", b="sum")}, x="b")
+    patch = body({"loop": block("flow.repeat", count="n", x="x") | {"body": inner}}, y="loop.x")
+    last = cli.plan(patch | {"inputs": {"n": knob(3, "i32")}}, {"x": IMAGE})["steps"][-1]
+    assert last["resident"]
+    assert {"loop/sum", "loop/b"} <= set(last["blocks"])
+
+
+def test_fusion_is_bounded(cli):
+    blocks = {f"b{k}": block("math.sin", x=f"b{k - 1}" if k else "x") for k in range(5000)}
+    steps = cli.plan(body(blocks, y="b4999"), {"x": IMAGE})["steps"]
+    assert 10 < max(len(step["blocks"]) for step in steps) < 200
