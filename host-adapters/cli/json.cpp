@@ -12,6 +12,7 @@ namespace json = boost::json;
 json::parse_options deep() {
   json::parse_options options;
   options.max_depth = 1024;
+  options.allow_comments = true;  // A patch may have them.
   return options;
 }
 

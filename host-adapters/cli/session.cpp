@@ -8,9 +8,6 @@
 namespace heddle::cli {
 namespace {
 
-// Enough to keep a GPU busy, and few enough that Ctrl-C is felt at once.
-constexpr uint32_t frames_in_flight = 32;
-
 double parse_fps(const std::string& text) {
   const double fps = parse_number<double>(text).value_or(0);
   if (std::isfinite(fps) && fps > 0) return fps;
@@ -39,7 +36,7 @@ host::Engine make_engine(const EngineOptions& given, double frames_per_second) {
   if (given.guard_bands) options.flags |= HEDDLE_ENGINE_GUARD_BANDS;
   options.log = [](void*, heddle_severity, const char* text) { complain(text); };
   options.log_level = given.verbose ? HEDDLE_DEBUG : HEDDLE_WARNING;
-  options.frames_in_flight = frames_in_flight;
+  options.frames_in_flight = given.frames_in_flight;
   options.frames_per_second = frames_per_second;
   try {
     return host::Engine(options);

@@ -35,6 +35,8 @@ struct EngineOptions {
   std::string fps = "60";
   bool step_by_step = false;
   bool guard_bands = false;
+  // Enough to keep a GPU busy, and few enough that Ctrl-C is felt at once.
+  uint32_t frames_in_flight = 32;
 };
 
 class Session {

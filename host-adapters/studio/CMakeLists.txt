@@ -1,0 +1,42 @@
+# The studio is the command `heddle studio`, and shares the other commands' helpers.
+include(GNUInstallDirs)
+target_sources(heddle_cli PRIVATE
+  access.cpp assets.cpp document.cpp frame_loop.cpp patch_file.cpp previews.cpp reports.cpp
+  server.cpp studio.cpp taps.cpp workbench.cpp)
+target_link_libraries(heddle_cli PRIVATE $<$<BOOL:${WIN32}>:ws2_32 mswsock>)
+
+set(installed_page ${CMAKE_INSTALL_FULL_DATADIR}/heddle/studio)
+file(RELATIVE_PATH bin_to_page ${CMAKE_INSTALL_FULL_BINDIR} ${installed_page})
+set_source_files_properties(assets.cpp TARGET_DIRECTORY heddle_cli PROPERTIES
+  COMPILE_DEFINITIONS HEDDLE_INSTALLED_PAGE="${bin_to_page}")
+# Optimising Beast doubles its compile time, and the server's time goes to system calls.
+set_source_files_properties(server.cpp TARGET_DIRECTORY heddle_cli PROPERTIES
+  COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/bigobj,-O0>)
+
+option(HEDDLE_STUDIO_PAGE "Build the studio's page, with Node.js and packages from npm" ON)
+find_program(HEDDLE_NODE node)
+find_program(HEDDLE_NPM NAMES npm.cmd npm)
+if(NOT HEDDLE_STUDIO_PAGE OR NOT HEDDLE_NODE OR NOT HEDDLE_NPM)
+  message(STATUS "The studio's page is left out: it needs Node.js, npm and HEDDLE_STUDIO_PAGE")
+  return()
+endif()
+
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/page)
+set(page ${PROJECT_BINARY_DIR}/share/heddle/studio)
+add_custom_command(OUTPUT packages.stamp
+  COMMAND ${HEDDLE_NPM} ci --ignore-scripts --include=dev --prefer-offline --no-audit --no-fund
+          --loglevel=error
+  COMMAND ${CMAKE_COMMAND} -E touch ${CMAKE_CURRENT_BINARY_DIR}/packages.stamp
+  DEPENDS ${source}/package-lock.json WORKING_DIRECTORY ${source} VERBATIM
+  COMMENT "Installing the studio's npm packages (-DHEDDLE_STUDIO_PAGE=OFF builds without)")
+add_custom_target(heddle_studio_packages DEPENDS packages.stamp)
+
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${source}/src/*)
+add_custom_command(OUTPUT ${page}/index.html
+  COMMAND ${HEDDLE_NODE} bundle.mjs ${page}
+  DEPENDS ${page_sources} ${source}/bundle.mjs packages.stamp WORKING_DIRECTORY ${source} VERBATIM
+  COMMENT "Bundling the studio's page")
+add_custom_target(heddle_studio_page DEPENDS ${page}/index.html)
+add_dependencies(heddle_studio_page heddle_studio_packages)
+add_dependencies(heddle_cli heddle_studio_page)
+install(DIRECTORY ${page} DESTINATION ${CMAKE_INSTALL_DATADIR}/heddle)

@@ -1,0 +1,51 @@
+// Launches frames in real time, on a thread that does nothing else.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <heddle/heddle.hpp>
+#include <mutex>
+#include <thread>
+
+namespace heddle::studio {
+
+using Clock = std::chrono::steady_clock;
+
+class FrameLoop {
+ public:
+  struct Counters {
+    bool paused = false;
+    int64_t launched = 0;
+    int64_t missed = 0;  // turns that passed with no launch, while there was a plan to run
+  };
+
+  FrameLoop(host::Engine& engine, double frames_per_second);
+  ~FrameLoop();
+
+  void set_paused(bool paused);
+  // Pauses, after one more frame.
+  void step();
+  // Starts the patch afresh from frame 0, which is run even while paused.
+  void reset();
+
+  // Throws whatever stopped the loop.
+  Counters counters();
+
+ private:
+  void run();
+  void take_turn(std::unique_lock<std::mutex>& lock);
+
+  host::Engine& engine_;
+  Clock::duration period_;
+  Clock::time_point next_turn_ = Clock::now();
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  Counters counters_;
+  int64_t steps_owed_ = 0;
+  bool reset_owed_ = false;
+  bool stopping_ = false;
+  std::exception_ptr failure_;
+  std::thread thread_;
+};
+
+}  // namespace heddle::studio

@@ -1,0 +1,62 @@
+// Pan and zoom. The graph stays fitted to its pane until the user moves it.
+import type { RefObject } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+interface Size {
+  width: number;
+  height: number;
+}
+
+type View = Point & { scale: number };
+
+const margin = 14;
+const largestFit = 1.25;
+
+function fitted(content: Size, pane: Size): View {
+  const scale = Math.min(
+    largestFit,
+    Math.max(pane.width - 2 * margin, 1) / Math.max(content.width, 1),
+    Math.max(pane.height - 2 * margin, 1) / Math.max(content.height, 1),
+  );
+  const x = (pane.width - content.width * scale) / 2;
+  return { x, y: (pane.height - content.height * scale) / 2, scale };
+}
+
+export function useViewport(element: RefObject<Element | null>, content: Size) {
+  const [pane, setPane] = useState<Size>({ width: 0, height: 0 });
+  const [moved, setMoved] = useState<View>();
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => entry && setPane(entry.contentRect));
+    if (element.current) observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [element]);
+
+  const view = moved ?? fitted(content, pane);
+  const inPane = ({ clientX, clientY }: MouseEvent): Point => {
+    const { left = 0, top = 0 } = element.current?.getBoundingClientRect() ?? {};
+    return { x: clientX - left, y: clientY - top };
+  };
+  return {
+    transform: `translate(${view.x} ${view.y}) scale(${view.scale})`,
+    inGraph: (event: MouseEvent): Point => {
+      const { x, y } = inPane(event);
+      return { x: (x - view.x) / view.scale, y: (y - view.y) / view.scale };
+    },
+    fit: () => setMoved(undefined),
+    pan: (dx: number, dy: number) =>
+      setMoved((now = view) => ({ ...now, x: now.x + dx, y: now.y + dy })),
+    zoom: (factor: number, event?: MouseEvent) => {
+      const { x, y } = event ? inPane(event) : { x: pane.width / 2, y: pane.height / 2 };
+      setMoved((now = view) => {
+        const scale = Math.min(4, Math.max(Math.min(0.1, now.scale), now.scale * factor));
+        const ratio = scale / now.scale;
+        return { x: x - (x - now.x) * ratio, y: y - (y - now.y) * ratio, scale };
+      });
+    },
+  };
+}

@@ -1,0 +1,61 @@
+// What each client watches, and the late reading of it.
+#pragma once
+
+#include <map>
+
+#include "frame_loop.hpp"
+#include "server.hpp"
+#include "taps.hpp"
+
+namespace heddle::studio {
+
+class Previews {
+ public:
+  Previews(host::Engine& engine, Server& server);
+
+  // Every name that a tap adds starts with this.
+  const std::string& prefix() const { return prefix_; }
+
+  // Replaces the client's list. Throws, and changes nothing, if it is not a good one.
+  void watch(ClientId client, const Json& sources);
+  void forget(ClientId client);
+  // The client has drawn what it was sent, and is sent nothing more until it says so.
+  void note_ready(ClientId client);
+
+  std::vector<Tap> design_taps(const Json& patch, const Json& plan);
+  // Says, for every preview, that it cannot be had.
+  void refuse_all(const std::string& reason);
+
+  // Starts readbacks, and sends those that have arrived. It never waits for the device.
+  void pump(int64_t frames_launched);
+  bool is_reading() const { return reading_; }
+
+ private:
+  struct Preview {
+    std::string output;
+    std::string refusal;
+    std::optional<host::Readback> readback;
+    int64_t read_after = -1;  // that many launches
+    std::shared_ptr<const Message> latest;
+  };
+  struct Watcher {
+    std::map<Source, std::shared_ptr<const Message>> sent;
+    bool ready = true;
+  };
+
+  void drop_unwatched();
+  void start_reads(int64_t frames_launched);
+  bool collect_reads();
+  void send_news();
+
+  host::Engine& engine_;
+  Server& server_;
+  std::string prefix_;
+  std::map<Source, Preview> previews_;
+  std::map<ClientId, Watcher> watchers_;
+  uint64_t outputs_named_ = 0;
+  Clock::time_point next_read_;
+  bool reading_ = false;
+};
+
+}  // namespace heddle::studio

@@ -1,0 +1,241 @@
+#include "workbench.hpp"
+
+#include <algorithm>
+
+#include "platform.hpp"
+#include "reports.hpp"
+
+namespace heddle::studio {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto look_interval = 200ms;
+
+std::shared_ptr<const Message> text_message(const std::string& topic, const std::string& json) {
+  return std::make_shared<Message>(
+      Message{topic, object_text({{"topic", Json::quote(topic)}, {"data", json}})});
+}
+
+// While the document is broken, the running engine may lack the item, and catches up when it loads
+// the mended patch.
+template <class Edit>
+void if_possible(Edit edit) {
+  try {
+    edit();
+  } catch (const HostError& error) {
+    cli::rethrow_if_fatal(error);
+  }
+}
+
+}  // namespace
+
+Workbench::Workbench(cli::Session& running, Document& document, PatchFile& file, Server& server)
+    : running_(running.engine()),
+      frames_per_second_(running.frames_per_second()),
+      document_(document),
+      file_(file),
+      server_(server),
+      previews_(running_, server),
+      frames_(running_, frames_per_second_) {
+  running_.watch(HEDDLE_WATCH_CODE);
+  document_.engine().watch(HEDDLE_WATCH_CODE);
+  publish("catalog", document_.engine().report_catalog());
+  bring_up_to_date();
+  edit_ticket_ = 0;  // Opening the patch is no edit.
+}
+
+void Workbench::run() {
+  while (!cli::interrupted()) {
+    const auto patience = clients_.empty() ? look_interval : previews_.is_reading() ? 2ms : 8ms;
+    for (const Arrival& arrival : server_.receive(patience)) take(arrival);
+    if (Clock::now() >= next_look_) look_around();
+    bring_up_to_date();
+    follow_running();
+    previews_.pump(frames_.counters().launched);
+    if (std::exchange(owed_.status, false) && !clients_.empty()) publish_status();
+  }
+}
+
+void Workbench::take(const Arrival& arrival) {
+  const ClientId client = arrival.client;
+  if (arrival.kind == Arrival::Kind::Joined) {
+    owed_.status = true;
+    publish_status();
+    clients_.insert(client);
+    for (const auto& [topic, message] : published_) server_.send(client, message);
+  } else if (arrival.kind == Arrival::Kind::Left) {
+    clients_.erase(client);
+    timing_clients_.erase(client);
+    previews_.forget(client);
+    owed_.taps = true;
+  } else {
+    try {
+      if (!Json::is_valid(arrival.text)) throw cli::Failure("a request is a JSON object");
+      obey(client, Json::parse(arrival.text));
+    } catch (const std::runtime_error& error) {  // A lost device also stops the frame loop.
+      publish_document();
+      server_.send(client, text_message("refusal", Json::quote(error.what())));
+    }
+  }
+}
+
+void Workbench::obey(ClientId client, const Json& request) {
+  const std::string verb = request["do"].text();
+  if (verb == "ready") return previews_.note_ready(client);
+  if (verb == "value") return set_value(request);
+  if (verb == "watch") {
+    previews_.watch(client, request["sources"]);
+    timing_clients_.erase(client);
+    if (request["timing"].is_true()) timing_clients_.insert(client);
+    owed_.taps = true;
+    return;
+  }
+  if (verb == "save") {
+    file_.save(request["overwrite"].is_true());
+    return publish_document();
+  }
+  owed_.status = true;
+  if (verb == "pause" || verb == "play") return frames_.set_paused(verb == "pause");
+  if (verb == "step") return frames_.step();
+  if (verb == "reset") return frames_.reset();
+  if (verb == "edit") {
+    document_.edit(request["edits"], request["gesture"].text());
+  } else if (verb == "rename") {
+    document_.rename(request["path"].text(), request["name"].text());
+  } else if (verb == "undo") {
+    document_.undo();
+  } else if (verb == "redo") {
+    document_.redo();
+  } else if (verb == "revert") {
+    file_.revert();
+  } else {
+    throw cli::Failure("there is no request " + cli::in_quotes(verb));
+  }
+  owed_.structure = true;
+}
+
+void Workbench::set_value(const Json& request) {
+  const std::string name = request["name"].text();
+  const std::string json = request["to"].text();
+  document_.set_value(name, json, request["gesture"].text());
+  if_possible([&] { running_.set_value_json(name.c_str(), json.c_str()); });
+  owed_.values = true;
+}
+
+void Workbench::look_around() {
+  next_look_ = Clock::now() + look_interval;
+  owed_.structure |= file_.follow();
+  // A reloaded plugin or kernel file may have other ports and layouts.
+  if ((document_.engine().poll().events & HEDDLE_EVENT_CODE_CHANGED) != 0) {
+    publish("catalog", document_.engine().report_catalog());
+    owed_.structure = true;
+  }
+  owed_.status = true;
+  publish_document();
+}
+
+void Workbench::bring_up_to_date() {
+  const Owed owed = std::exchange(owed_, {.status = owed_.status});
+  // Values go first, so that a slider never waits for the document's plan.
+  if (owed.values && !owed.structure) edit_ticket_ = running_.commit();
+  if (owed.values || owed.structure) plan_document();
+  if (owed.structure) publish("types", report_block_types(document_.engine(), patch_));
+  if (!owed.values && !owed.structure && !owed.taps) return;
+  const heddle_ticket ticket = load_running(owed.structure);
+  if (owed.structure) edit_ticket_ = ticket;
+}
+
+// It compiles nothing, and gives the layouts that taps are designed for.
+void Workbench::plan_document() {
+  host::Engine& planner = document_.engine();
+  patch_ = Json::parse(document_.text());
+  plan_ = {};
+  if (planner.wait(planner.commit()).succeeded) {
+    const std::string report = planner.report_plan();
+    plan_ = Json::parse(report);
+    publish("plan", report);
+  }
+  publish_document();
+}
+
+// A broken document is committed too, for its diagnostics. The last good plan keeps its taps.
+heddle_ticket Workbench::load_running(bool document_changed) {
+  const std::vector<Tap> taps = plan_ ? previews_.design_taps(patch_, plan_) : std::vector<Tap>();
+  const bool timing = !timing_clients_.empty();
+  if (!document_changed && (!plan_ || (taps == taps_ && timing == timing_))) return 0;
+  for (const Rename& each : document_.take_renames()) {
+    const std::string name = each.to.substr(each.to.rfind('/') + 1);
+    if_possible([&] { running_.rename_block(each.from.c_str(), name.c_str()); });
+  }
+  running_.load_text(document_.text().c_str(), document_.path().c_str());
+  for (const Tap& tap : taps) if_possible([&] { tap.add_to(running_); });
+  running_.set_profiling(timing ? HEDDLE_PROFILE_STEPS : HEDDLE_PROFILE_OFF);
+  taps_ = taps;
+  timing_ = timing;
+  return running_.commit();
+}
+
+void Workbench::follow_running() {
+  if (const auto commit = edit_ticket_ != 0 ? running_.poll(edit_ticket_) : std::nullopt) {
+    edit_ticket_ = 0;
+    last_edit_ = report_edit(*commit);
+    owed_.status = true;
+  }
+  if (!owed_.status) return;
+  std::vector<host::Message> messages = running_.diagnostics();
+  const auto is_about_tap = [&](const host::Message& message) {
+    return message.text.find(previews_.prefix()) != std::string::npos;
+  };
+  const auto is_error = [](const host::Message& each) { return each.severity == HEDDLE_ERROR; };
+  const auto first_error = std::ranges::find_if(messages, is_error);
+  const std::string tap_fault =
+      first_error != messages.end() && is_about_tap(*first_error) ? first_error->message : "";
+  std::erase_if(messages, is_about_tap);
+  // Previews must never be what keeps an edit from running.
+  if (!tap_fault.empty() && !taps_.empty() && std::ranges::none_of(messages, is_error) &&
+      running_.poll().building == 0) {
+    previews_.refuse_all("Previews are off until the next edit: " + tap_fault);
+    taps_.clear();
+    running_.load_text(document_.text().c_str(), document_.path().c_str());
+    edit_ticket_ = running_.commit();
+  }
+  publish("problems", report_problems(messages));
+}
+
+void Workbench::publish_document() {
+  publish("document", object_text({{"path", Json::quote(document_.path())},
+                                   {"text", Json::quote(document_.text())},
+                                   {"unsaved", bool_text(file_.has_unsaved_edits())},
+                                   {"conflict", bool_text(file_.in_conflict())},
+                                   {"fileFault", Json::quote(file_.fault())},
+                                   {"canUndo", bool_text(document_.can_undo())},
+                                   {"canRedo", bool_text(document_.can_redo())}}));
+}
+
+void Workbench::publish_status() {
+  const heddle_engine_state state = running_.poll();
+  const std::string profile = running_.report_profile();
+  const FrameLoop::Counters counters = frames_.counters();
+  const std::chrono::duration<double> uptime = Clock::now() - started_;
+  publish("status", object_text({{"paused", bool_text(counters.paused)},
+                                 {"launched", std::to_string(counters.launched)},
+                                 {"missed", std::to_string(counters.missed)},
+                                 {"seconds", cli::number_text(uptime.count(), 12)},
+                                 {"targetRate", cli::number_text(frames_per_second_, 6)},
+                                 {"nextFrame", std::to_string(state.next_frame)},
+                                 {"building", bool_text(state.building != 0)},
+                                 {"lastEdit", last_edit_},
+                                 {"tapPrefix", Json::quote(previews_.prefix())},
+                                 {"profile", profile}}));
+}
+
+void Workbench::publish(const std::string& topic, const std::string& json) {
+  const std::shared_ptr<const Message> message = text_message(topic, json);
+  std::shared_ptr<const Message>& known = published_[topic];
+  if (known && known->bytes == message->bytes) return;
+  known = message;
+  for (const ClientId client : clients_) server_.send(client, message);
+}
+
+}  // namespace heddle::studio

@@ -1,0 +1,94 @@
+"""Counts the frames that a 60 Hz patch misses in `heddle studio`, with a page open and without.
+
+python3 tests/benchmarks/studio.py [--device cuda] [--seconds 5] [PATCH]
+"""
+
+import argparse
+import json
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "studio"))
+
+from studio_client import ROOT, Client, Studio
+
+
+def status_now(studio: Studio) -> dict:
+    """A client is sent a fresh status as it joins, and this one asks for nothing else."""
+    client = Client(studio)
+    client.close()
+    return client["status"]
+
+
+def open_page(studio: Studio) -> Client:
+    """Watches what the page does: a thumbnail of each output, and the first one large."""
+    links = list(json.loads(studio.patch.read_text())["outputs"].values())
+    client = Client(studio)
+    client.watch(*[(link, 64) for link in links], (links[0], 512), timing=True)
+    client.until(lambda: all("frame" in client.previews.get(link, {}) for link in links))
+    return client
+
+
+def read_for(client: Client, seconds: float) -> None:
+    end = time.monotonic() + seconds
+    client.until(lambda: time.monotonic() >= end)
+
+
+def ask_without_reading(client: Client, seconds: float) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        client.send("ready")
+        time.sleep(0.01)
+
+
+def report(case: str, before: dict, after: dict, previews: int | None = None) -> None:
+    seconds, launched, missed = (after[k] - before[k] for k in ("seconds", "launched", "missed"))
+    shown = "" if previews is None else previews
+    print(
+        f"| {case} | {seconds:.2f} | {launched} | {missed} | {launched / seconds:.1f} | {shown} |",
+        flush=True,
+    )
+
+
+def measure(studio: Studio, seconds: float) -> None:
+    time.sleep(1)
+    start = status_now(studio)
+    print(f"{studio.patch.name} on {start['profile']['device']}\n")
+    print("| Connection | Seconds | Launched | Missed | Frames a second | Previews read |")
+    print("|---|---|---|---|---|---|")
+    time.sleep(seconds)
+    alone = status_now(studio)
+    report("none", start, alone)
+
+    page = open_page(studio)
+    read_for(page, 2)
+    opened, previews = page["status"], page.previews_received
+    report("a page opens, and its previews compile", alone, opened, previews)
+    read_for(page, seconds)
+    watched = page["status"]
+    report("a page, with previews and timing", opened, watched, page.previews_received - previews)
+
+    ask_without_reading(page, seconds)
+    stalled = status_now(studio)
+    report("a page that asks and never reads", watched, stalled, 0)
+    page.close()
+    time.sleep(seconds)
+    report("none, after the page closes", stalled, status_now(studio))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("patch", nargs="?", type=Path, default=ROOT / "docs/examples/fluid.json")
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--seconds", type=float, default=5)
+    arguments = parser.parse_args()
+    studio = Studio(arguments.patch, arguments.device)
+    try:
+        measure(studio, arguments.seconds)
+    finally:
+        studio.stop()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,177 @@
+// The page, used as a person would, on the cpu device.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import type { Page } from "playwright-core";
+import { eventually, launch, root, withStudio } from "./browser";
+
+interface Patch {
+  inputs: Record<string, { value: unknown }>;
+  blocks: Record<string, { type: string; in?: Record<string, unknown>; set?: { code: string[] } }>;
+  outputs: Record<string, string>;
+}
+
+const browser = await launch();
+after(() => browser.close());
+
+const readPatch = (file: string) => JSON.parse(readFileSync(file, "utf8")) as Patch;
+const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+const node = (page: Page, id: string) => page.locator(`[data-node=${JSON.stringify(id)}]`);
+const port = (page: Page, id: string) => page.locator(`[data-port="${id}"] > :is(.dot, .gate)`);
+const select = (page: Page, id: string) => node(page, id).locator("> .name").click();
+const shownFrame = async (page: Page) =>
+  Number(await page.locator(".large").getAttribute("data-frame"));
+
+async function save(page: Page): Promise<void> {
+  await button(page, "Save").click();
+  await button(page, "Saved").waitFor();
+}
+
+/** The large preview's mean red, green and blue, from 0 to 255. */
+function meanColour(page: Page): Promise<number[]> {
+  return page.locator(".large canvas").evaluate((canvas: HTMLCanvasElement) => {
+    const { width, height } = canvas;
+    const bytes = canvas.getContext("2d")?.getImageData(0, 0, width, height).data ?? [];
+    const sums = [0, 0, 0, 0];
+    bytes.forEach((byte, index) => (sums[index % 4] = (sums[index % 4] ?? 0) + byte));
+    return sums.slice(0, 3).map((sum) => sum / (width * height));
+  });
+}
+
+async function drag(page: Page, from: string, to: string): Promise<void> {
+  await port(page, from).hover();
+  await page.mouse.down();
+  await port(page, to).hover();
+  await page.mouse.up();
+}
+
+// The example, with a counter of frames that only a restart would take back to 1.
+function grayScottWithAge(): string {
+  const patch = readPatch(join(root, "docs/examples/gray-scott.json"));
+  patch.blocks.before = { type: "flow.delay", in: { initial: 0, next: "age" } };
+  patch.blocks.age = { type: "math.add", in: { a: "before", b: 1 } };
+  patch.outputs.age = "age";
+  return JSON.stringify(patch);
+}
+
+await test("Gray-Scott is edited and saved while it runs", () =>
+  withStudio(browser, grayScottWithAge(), async (page, file) => {
+    const original = readPatch(file);
+    await eventually("frames run", async () => (await shownFrame(page)) >= 3);
+    const [firstRed = 0] = await meanColour(page);
+    assert.ok(firstRed < 100, "the example is dark");
+    assert.match((await node(page, "block:shaded").textContent()) ?? "", /f32x3\[256×256\]/);
+    await node(page, "block:react/step").locator(".time").waitFor();
+    await node(page, "block:seeds").and(page.locator(".fused")).waitFor();
+
+    await page.getByRole("slider", { name: "feed" }).fill("0.04");
+    await page.locator(".figures .edit", { hasText: "hot" }).waitFor();
+
+    await select(page, "block:shaded");
+    await page.locator(".cm-line").nth(1).click();
+    await page.keyboard.press("End");
+    await page.keyboard.type(" colour.g += glow;");
+    await page.locator(".cm-line:nth-child(2) .cm-lintRange-error", { hasText: "glow" }).waitFor();
+    await node(page, "block:shaded").locator(".badge").waitFor();
+    const brokenAt = await shownFrame(page);
+    await eventually("frames go on", async () => (await shownFrame(page)) > brokenAt + 2);
+
+    for (let left = "glow;".length; left > 0; left--) await page.keyboard.press("Backspace");
+    await page.keyboard.type("3;");
+    await page.locator(".problems").waitFor({ state: "detached" });
+    await eventually("it is green", async () => ((await meanColour(page))[1] ?? 0) > 200);
+
+    await button(page, "Add block").click();
+    await page.getByLabel("Search blocks").fill("math sub");
+    await page.keyboard.press("Enter");
+    await node(page, "block:sub").locator(".badge").waitFor();
+    await drag(page, "block:shaded.outputs.out", "block:sub.inputs.b");
+    await page.getByLabel("input a").fill("1");
+    await page.keyboard.press("Enter");
+    await page.locator(".problems").waitFor({ state: "detached" });
+    await node(page, "block:sub").locator(".literal").waitFor();
+    await page.locator("[data-wire$='>block:sub.inputs.b']").waitFor({ state: "attached" });
+    await drag(page, "block:sub.outputs.out", "output:picture.inputs.link");
+    await eventually("it is inverted", async () => {
+      const [red = 0, green = 255] = await meanColour(page);
+      return red > 155 && green < 55;
+    });
+
+    assert.deepEqual(readPatch(file), original);
+    await save(page);
+    const saved = readPatch(file);
+    assert.equal(saved.inputs.feed?.value, 0.04);
+    assert.match(saved.blocks.shaded?.set?.code[1] ?? "", / colour\.g \+= 3;$/);
+    assert.deepEqual(saved.blocks.sub, { type: "math.sub", in: { a: 1, b: "shaded" } });
+    assert.deepEqual(Object.keys(saved.blocks), [...Object.keys(original.blocks), "sub"]);
+    assert.deepEqual(saved.blocks.react, original.blocks.react);
+    assert.deepEqual(saved.outputs, { ...original.outputs, picture: "sub" });
+
+    await page.locator(".thumbnail[title=age]").click();
+    const [age, frame = 0] = await page
+      .locator(".large[data-form=numbers]")
+      .evaluate((stage: HTMLElement) => [Number(stage.textContent), Number(stage.dataset.frame)]);
+    assert.ok(frame > brokenAt);
+    assert.equal(age, frame + 1, "the state has counted every frame");
+  }));
+
+const markup = "<img src=x onerror=alert(1)>";
+
+const showcase = {
+  heddle: 1,
+  inputs: { gain: { value: 2 } },
+  blocks: {
+    [markup]: { type: "array.arange", in: { stop: 100 } },
+    scaled: { type: "math.mul", in: { a: markup, b: 0.5 } },
+    dots: { type: "random.uniform", in: { shape: [50], high: [1, 1] } },
+    choice: {
+      type: "flow.if",
+      in: { condition: true, x: "gain" },
+      then: { blocks: { less: { type: "math.sub", in: { a: "x", b: 1 } } }, outputs: { x: "less" } },
+      else: {},
+    },
+  },
+  outputs: { line: "scaled", dots: "dots", chosen: "choice" },
+};
+
+await test("previews, literals, deleting, undo and outside changes", () =>
+  withStudio(browser, JSON.stringify(showcase), async (page, file) => {
+    const heading = page.locator(".viewer header");
+    await page.locator(".large[data-form=plot]").waitFor();
+    await select(page, "block:scaled");
+    await page.getByRole("slider", { name: "b" }).fill("0.25");
+    await heading.getByText("0 … 24.8").waitFor();
+
+    await port(page, "block:dots.outputs.out").click();
+    await page.locator(".large[data-form=points]").waitFor();
+    await port(page, "block:choice/then/less.outputs.out").click();
+    await page.locator(".large", { hasText: "inside a branch" }).waitFor();
+    const wire = await page.locator("[data-wire$='>block:scaled.inputs.a'] .reach").boundingBox();
+    assert.ok(wire);
+    await page.mouse.click(wire.x + wire.width / 2, wire.y + wire.height / 2);
+    await heading.getByText(markup).waitFor();
+    await heading.getByText("0 … 99").waitFor();
+
+    await page.getByLabel("input b").fill("<b>bold");
+    await page.keyboard.press("Enter");
+    await page.locator(".problems", { hasText: 'nothing is named "<b>bold"' }).waitFor();
+    assert.equal(await page.locator("main img").count(), 0);
+    await button(page, "Undo").click();
+    await page.locator(".problems").waitFor({ state: "detached" });
+
+    await select(page, "block:dots");
+    await page.keyboard.press("Delete");
+    await node(page, "output:dots").waitFor({ state: "detached" });
+    writeFileSync(file, JSON.stringify({ ...showcase, inputs: { gain: { value: 7 } } }));
+    await button(page, "Load the file").click();
+    await node(page, "output:dots").waitFor();
+    await page.locator(".thumbnail[title=chosen]", { hasText: "6" }).waitFor();
+
+    await button(page, "Pause").click();
+    await button(page, "Reset").click();
+    await page.locator(".large[data-frame='0']").waitFor();
+    await button(page, "Step").click();
+    await page.locator(".large[data-frame='1']").waitFor();
+    await button(page, "Play").waitFor();
+  }));

@@ -1,0 +1,132 @@
+"""Edits, undo, saving, and changes that are made outside."""
+
+import struct
+
+from studio_client import Client, Studio
+
+PATCH = """{
+  "heddle": 1,
+  "inputs": {"zeta": {"value": 1.50}, "alpha": {"value": 2e0}},
+  "blocks": {
+    // Kept as it is written.
+    "sum": {"type": "math.add", "in": {"b": "zeta", "a": "alpha"}}
+  },
+  "outputs": {"y": "sum"}
+}
+"""
+TRIPLE = "__device__ float scale(float x) { return 3 * x; }"
+
+
+def watching(studio: Studio) -> Client:
+    client = Client(studio)
+    client.watch(("sum", 8))
+    return client
+
+
+def wait_for_sum(client: Client, value: float) -> None:
+    client.until(lambda: client.previews.get("sum", {}).get("bytes") == struct.pack("f", value))
+
+
+def set_port(client: Client, name: str, to: str) -> None:
+    client.send("edit", edits=[{"set": "port", "path": "sum", "name": name, "to": to}])
+
+
+def test_saving_keeps_order_comments_and_numbers(start):
+    studio = start(PATCH)
+    client = watching(studio)
+    set_port(client, "a", "0.250")
+    wait_for_sum(client, 1.75)
+    assert client["document"]["unsaved"] and studio.patch.read_text() == PATCH
+    client.send("save")
+    client.until(lambda: not client["document"]["unsaved"])
+    assert studio.patch.read_text() == PATCH.replace('"a": "alpha"', '"a": 0.250')
+
+
+def test_a_gesture_is_one_step_of_undo(start):
+    client = watching(start(PATCH))
+    for value, gesture in [(3, "drag"), (4, "drag"), (5, "drag"), (6, "another")]:
+        client.send("value", name="zeta", to=str(value), gesture=gesture)
+    wait_for_sum(client, 8)
+    for verb, total in [("undo", 7), ("undo", 3.5), ("redo", 7), ("undo", 3.5)]:
+        client.send(verb)
+        wait_for_sum(client, total)
+    assert not client["document"]["unsaved"] and not client["document"]["canUndo"]
+
+
+def test_knobs_still_turn_while_the_patch_is_broken(start):
+    client = watching(start(PATCH))
+    wait_for_sum(client, 3.5)
+    set_port(client, "a", '"alpah"')
+    [problem] = client.until(lambda: client["problems"])
+    assert (problem["block"], problem["port"]) == ("sum", "a") and "alpah" in problem["message"]
+    client.send("value", name="zeta", to="10")
+    wait_for_sum(client, 12)
+    set_port(client, "a", "1")
+    wait_for_sum(client, 11)
+    client.until(lambda: client["problems"] == [])
+
+
+def test_a_patch_that_starts_broken_runs_once_it_is_mended(start):
+    client = watching(start(PATCH.replace('"a": "alpha"', '"a": "alpah"')))
+    assert "alpah" in client.until(lambda: client["problems"])[0]["message"]
+    set_port(client, "a", "1")
+    wait_for_sum(client, 2.5)
+
+
+def test_an_outside_change_shows_up_and_keeps_turned_knobs(start):
+    studio = start(PATCH, "cpu", "--in", "zeta=10")
+    client = watching(studio)
+    wait_for_sum(client, 12)
+    studio.patch.write_text(PATCH[:40])
+    assert "patch.json:" in client.until(lambda: client["document"]["fileFault"])
+    studio.patch.write_text(PATCH.replace("math.add", "math.mul").replace("2e0", "3"))
+    wait_for_sum(client, 30)
+    assert not client["document"]["conflict"]
+
+
+def test_saving_never_overwrites_an_outside_change_unasked(start):
+    studio = start(PATCH)
+    client = watching(studio)
+    set_port(client, "a", "5")
+    wait_for_sum(client, 6.5)
+    outside = PATCH.replace("math.add", "math.mul")
+    studio.patch.write_text(outside)
+    client.send("save")
+    assert "changed on disk" in client.until(lambda: client["refusal"])
+    assert client["document"]["conflict"] and studio.patch.read_text() == outside
+
+    client.send("revert")
+    wait_for_sum(client, 3)
+    client.send("undo")
+    wait_for_sum(client, 6.5)
+
+    studio.patch.write_text(outside + "\n")
+    client.until(lambda: client["document"]["conflict"])
+    client.send("save", overwrite=True)
+    client.until(lambda: not client["document"]["conflict"])
+    assert studio.patch.read_text() == PATCH.replace('"a": "alpha"', '"a": 5')
+
+
+def test_a_saved_kernel_file_is_reloaded_with_its_new_ports(start, tmp_path):
+    (tmp_path / "scale.cu").write_text(TRIPLE)
+    blocks = {"sum": {"type": "./scale.cu", "in": {"x": 2}}}
+    client = watching(start({"blocks": blocks, "outputs": {"y": "sum"}}))
+    wait_for_sum(client, 6)
+    (tmp_path / "scale.cu").write_text(TRIPLE.replace("3 *", "40 *"))
+    wait_for_sum(client, 80)
+    (tmp_path / "scale.cu").write_text(TRIPLE.replace("float x", "float x, float y"))
+    client.until(lambda: [port["name"] for port in client["types"]["sum"]["inputs"]] == ["x", "y"])
+
+
+def test_stopping_keeps_unsaved_edits_beside_the_patch(start, tmp_path):
+    (tmp_path / "patch.unsaved.json").write_text("from an earlier run")
+    studio = start(PATCH)
+    client = watching(studio)
+    set_port(client, "a", "5")
+    wait_for_sum(client, 6.5)
+    assert studio.stop() == 0
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
+        "patch.json": PATCH,
+        "patch.unsaved.json": "from an earlier run",
+        "patch.unsaved2.json": PATCH.replace('"a": "alpha"', '"a": 5'),
+    }

@@ -1,0 +1,107 @@
+"""Previews show a link's value, scaled down, and leave the patch and its state alone."""
+
+import numpy as np
+from PIL import Image
+from studio_client import Client
+
+DTYPES = {"f32": np.float32, "i32": np.int32, "i64": np.int64, "u8": np.uint8}
+
+
+def ramp(*shape, type="f32"):
+    return {"type": "array.arange", "in": {"shape": list(shape)}, "set": {"type": type}}
+
+
+def add(a, b):
+    return {"type": "math.add", "in": {"a": a, "b": b}}
+
+
+def values_of(client: Client, path: str) -> np.ndarray:
+    preview = client.until(lambda: client.previews.pop(path, None))
+    assert "refusal" not in preview, preview
+    return np.frombuffer(preview["bytes"], DTYPES[preview["type"]]).reshape(preview["shape"])
+
+
+def test_each_layout_is_scaled_down(start, device):
+    blocks = {
+        "image": ramp(60, 100),
+        "stack": ramp(5, 40, 20, type="i32"),
+        "channels": ramp(40, 20, 3),
+        "line": ramp(1000),
+        "nothing": ramp(0),
+        "few": {"type": "array.head", "in": {"x": "line", "count": 7}},
+        "many": {"type": "array.head", "in": {"x": "line", "count": 640}},
+    }
+    client = Client(start({"inputs": {"knob": {"value": 0.5}}, "blocks": blocks}, device))
+    client.watch(*[(name, 10) for name in [*blocks, "knob"]])
+    image = Image.fromarray(np.arange(6000, dtype=np.float32).reshape(60, 100))
+    shrunk = np.asarray(image.resize((10, 6), Image.Resampling.BILINEAR))
+    np.testing.assert_allclose(values_of(client, "image"), shrunk, rtol=1e-5)
+    for name, expected in {
+        "stack": np.arange(4000).reshape(5, 40, 20)[:1, ::4, ::2],
+        "channels": np.arange(2400).reshape(40, 20, 3)[::4, ::2],
+        "line": np.arange(0, 1000, 4),
+        "nothing": np.arange(0),
+        "few": np.arange(7),
+        "many": np.arange(0, 640, 2),
+        "knob": np.array(0.5),
+    }.items():
+        assert values_of(client, name).tolist() == expected.tolist(), name
+
+
+def test_links_inside_groups_and_loops(start, device):
+    loop = {
+        "type": "flow.repeat",
+        "in": {"count": "passes", "x": "line"},
+        "body": {"blocks": {"a": add("x", 1), "b": add("a", 10)}, "outputs": {"x": "b"}},
+    }
+    inside = {"blocks": {"loop": loop, "spare": add("line", 5)}, "outputs": {"y": "loop"}}
+    blocks = {
+        "line": ramp(1000),
+        "group": {"type": "flow.group", "in": {"line": "line", "passes": "passes"}, "body": inside},
+        "choice": {
+            "type": "flow.if",
+            "in": {"condition": True, "x": "group"},
+            "then": {"blocks": {"a": add("x", 1)}, "outputs": {"x": "a"}},
+        },
+    }
+    inputs = {"passes": {"type": "i32", "value": 3}}
+    client = Client(start({"inputs": inputs, "blocks": blocks, "outputs": {"y": "choice"}}, device))
+    offsets = {"group/spare": 5, "group/line": 0, "group/loop/x": 22, "group/loop/a": 23}
+    offsets["choice"] = 34
+    client.watch(*[(path, 10) for path in [*offsets, "choice/then/a", "gone", "group/loop/index"]])
+    for path, offset in offsets.items():
+        assert values_of(client, path).tolist() == list(range(offset, offset + 1000, 4)), path
+    assert values_of(client, "group/loop/index") == 2
+    assert "inside a branch" in client.previews["choice/then/a"]["refusal"]
+    assert "no longer in the patch" in client.previews["gone"]["refusal"]
+
+
+def test_previews_leave_no_trace_and_keep_state(start, device):
+    blocks = {
+        "before": {"type": "flow.delay", "in": {"initial": 0.0, "next": "age"}},
+        "age": add("before", 1),
+        "line": ramp("length"),
+    }
+    inputs = {"length": {"type": "i32", "value": 8}}
+    studio = start({"inputs": inputs, "blocks": blocks, "outputs": {"age": "age"}}, device)
+    client = Client(studio)
+    document, plan = client["document"], client.until(lambda: client["plan"])
+    client.until(lambda: client["status"]["launched"] > 2)
+    client.watch(("line", 8), timing=True)
+    assert len(values_of(client, "line")) == 8
+    client.until(lambda: client["status"]["profile"].get("steps"))
+    assert (client["document"], client["plan"]) == (document, plan)
+
+    client.send("value", name="length", to="2560")
+    client.until(lambda: len(values_of(client, "line")) == 256)
+    client.send("rename", path="before", name="earlier")
+    client.watch(("earlier", 8))
+    client.until(lambda: "earlier" in client.previews)
+    client.send("undo")
+    client.send("save")
+    client.watch(("age", 8))
+    preview = client.until(lambda: client.previews.get("age"))
+    assert np.frombuffer(preview["bytes"], np.float32 if preview["type"] == "f32" else float) == [
+        preview["frame"] + 1
+    ]
+    assert studio.patch.read_text().split() == document["text"].replace(": 8", ": 2560").split()
