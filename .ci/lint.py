@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 CLEAN_RESULTS = Path.home() / ".cache" / "heddle-dev" / "tidy"
 NATIVE_ENDINGS = (".c", ".h", ".cpp", ".hpp", ".cu", ".cuh")
+PAGE = ROOT / "host-adapters" / "studio" / "page"
+SCRIPT_ENDINGS = (".ts", ".tsx", ".mjs")
 GCC_ONLY_FLAGS = ("-fno-gnu-unique", "-Wno-restrict", "-Werror")
 
 
@@ -32,6 +34,12 @@ def passes(*command: object) -> bool:
 
 def output(*command: object) -> str:
     return subprocess.check_output([str(word) for word in command], cwd=ROOT, text=True)
+
+
+def npm_tool(name: str, *arguments: object) -> bool:
+    tool = PAGE / "node_modules" / ".bin" / name
+    install = ["npm", "ci", "--prefix", PAGE, "--ignore-scripts", "--include=dev"]
+    return (tool.exists() or passes(*install)) and passes(tool, *arguments)
 
 
 def project_files(places: list[Path]) -> list[Path]:
@@ -115,12 +123,16 @@ def main() -> int:
     native = [path for path in files if path.suffix in NATIVE_ENDINGS]
     python = [path for path in files if path.suffix in (".py", ".pyi") or path == ROOT / "dev"]
     typed = [path for path in python if "tests" not in path.relative_to(ROOT).parts]
+    scripts = [path for path in files if path.suffix in SCRIPT_ENDINGS]
+    web = scripts + [path for path in files if path.suffix == ".css" and PAGE in path.parents]
+    prettier = ["prettier", "--config", str(PAGE / "package.json"), "--log-level=warn"]
     ruff = [sys.executable, "-m", "ruff", "--quiet"]
     if arguments.format:
         results = {
             "clang-format": not native or passes("clang-format", "-i", *native),
             "ruff check": not python or passes(*ruff, "check", "--select=I", "--fix", *python),
             "ruff format": not python or passes(*ruff, "format", *python),
+            "prettier": not web or npm_tool(*prettier, "--write", *web),
         }
     else:
         results = {
@@ -128,10 +140,14 @@ def main() -> int:
             "ruff check": not python or passes(*ruff, "check", *python),
             "ruff format": not python or passes(*ruff, "format", "--diff", *python),
             "mypy": not typed or passes(sys.executable, "-m", "mypy", *typed),
+            "prettier": not web or npm_tool(*prettier, "--check", *web),
+            "eslint": not scripts or npm_tool("eslint", "-c", PAGE / "eslint.config.mjs", *scripts),
+            "tsc": not scripts or npm_tool("tsc", "--project", PAGE),
             "clang-tidy": not native or tidy_all(native),
         }
     failed = [tool for tool, passed in results.items() if not passed]
-    print(f"Failed: {', '.join(failed)}" if failed else f"{len(native + python)} files are clean")
+    count = len(native + python + web)
+    print(f"Failed: {', '.join(failed)}" if failed else f"{count} files are clean")
     return bool(failed)
 
 

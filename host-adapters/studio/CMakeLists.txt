@@ -16,25 +16,27 @@ set_source_files_properties(server.cpp TARGET_DIRECTORY heddle_cli PROPERTIES
 option(HEDDLE_STUDIO_PAGE "Build the studio's page, with Node.js and packages from npm" ON)
 find_program(HEDDLE_NODE node)
 find_program(HEDDLE_NPM NAMES npm.cmd npm)
-if(NOT HEDDLE_STUDIO_PAGE OR NOT HEDDLE_NODE OR NOT HEDDLE_NPM)
-  message(STATUS "The studio's page is left out: it needs Node.js, npm and HEDDLE_STUDIO_PAGE")
+execute_process(COMMAND ${HEDDLE_NODE} -p process.versions.node OUTPUT_VARIABLE node_version
+                ERROR_QUIET)
+if(NOT HEDDLE_STUDIO_PAGE OR NOT HEDDLE_NPM OR NOT node_version VERSION_GREATER_EQUAL 18)
+  message(STATUS "The studio's page is left out: it needs Node.js 18, npm and HEDDLE_STUDIO_PAGE")
   return()
 endif()
 
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/page)
 set(page ${PROJECT_BINARY_DIR}/share/heddle/studio)
-add_custom_command(OUTPUT packages.stamp
+set(packages ${source}/node_modules/.package-lock.json)
+add_custom_command(OUTPUT ${packages}
   COMMAND ${HEDDLE_NPM} ci --ignore-scripts --include=dev --prefer-offline --no-audit --no-fund
           --loglevel=error
-  COMMAND ${CMAKE_COMMAND} -E touch ${CMAKE_CURRENT_BINARY_DIR}/packages.stamp
   DEPENDS ${source}/package-lock.json WORKING_DIRECTORY ${source} VERBATIM
   COMMENT "Installing the studio's npm packages (-DHEDDLE_STUDIO_PAGE=OFF builds without)")
-add_custom_target(heddle_studio_packages DEPENDS packages.stamp)
+add_custom_target(heddle_studio_packages DEPENDS ${packages})
 
 file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${source}/src/*)
 add_custom_command(OUTPUT ${page}/index.html
   COMMAND ${HEDDLE_NODE} bundle.mjs ${page}
-  DEPENDS ${page_sources} ${source}/bundle.mjs packages.stamp WORKING_DIRECTORY ${source} VERBATIM
+  DEPENDS ${page_sources} ${source}/bundle.mjs ${packages} WORKING_DIRECTORY ${source} VERBATIM
   COMMENT "Bundling the studio's page")
 add_custom_target(heddle_studio_page DEPENDS ${page}/index.html)
 add_dependencies(heddle_studio_page heddle_studio_packages)

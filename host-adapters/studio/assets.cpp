@@ -42,10 +42,11 @@ Assets load_assets() {
   for (const auto& [name, content_type] : page_files) {
     std::optional<std::string> bytes = read_file(folder / name);
     if (!bytes) {
-      throw cli::Failure("the studio's page is missing: there is no " +
-                         cli::in_quotes(cli::to_utf8(folder / name)) +
-                         ".\nIt is built only where Node.js and npm are installed. Install them, "
-                         "then configure and build Heddle again.");
+      throw cli::Failure(
+          "the studio's page is missing: there is no " +
+          cli::in_quotes(cli::to_utf8(folder / name)) +
+          ".\nIt is built only where Node.js 18 or later and npm are installed. Install them, "
+          "then configure and build Heddle again.");
     }
     assets[name] = {content_type, std::move(*bytes)};
   }

@@ -177,7 +177,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
       return std::make_shared<Client>(hub_, std::move(socket_))->open(request);
     }
     const auto asset = hub_.assets.find(*name);
-    if (asset == hub_.assets.end()) return refuse(http::status::not_found, "There is no such page.");
+    if (asset == hub_.assets.end())
+      return refuse(http::status::not_found, "There is no such page.");
     respond(http::status::ok, asset->second);
   }
 
@@ -195,7 +196,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     response_.keep_alive(false);
     response_.body() = asset.bytes;
     response_.prepare_payload();
-    http::async_write(socket_, response_, Done([self = shared_from_this()](error_code error, size_t) {
+    http::async_write(socket_, response_,
+                      Done([self = shared_from_this()](error_code error, size_t) {
                         self->socket_.shutdown(tcp::socket::shutdown_send, error);
                       }));
   }

@@ -21,7 +21,8 @@ Json find_in(const Json& list, const char* field, const std::string& value) {
 }
 
 Layout layout_from(const Json& json) {
-  Layout layout{Type::parse(json["type"].text()).value_or(types::f32), {}, json["counted"].is_true()};
+  Layout layout{
+      Type::parse(json["type"].text()).value_or(types::f32), {}, json["counted"].is_true()};
   for (const Json& extent : json["shape"].items()) layout.shape.push_back(extent.integer());
   return layout;
 }
@@ -52,7 +53,8 @@ Layout layout_of(Source source, std::vector<Json> regions, const Json& patch, co
   if (const Json outputs = outputs_of(regions.empty() ? name : region_path + "/" + name)) {
     const bool bare = name == source.link;
     if (bare && outputs.items().size() == 1) return layout_from(outputs.items()[0]);
-    const Json output = find_in(outputs, "port", bare ? "out" : source.link.substr(name.size() + 1));
+    const Json output =
+        find_in(outputs, "port", bare ? "out" : source.link.substr(name.size() + 1));
     if (output) return layout_from(output);
   } else if (regions.empty()) {
     // Knobs are not among a plan's inputs, and are scalars.
@@ -117,9 +119,8 @@ class Chain {
     const std::string limit = std::to_string(most);
     const std::string count = Json::quote(add("array.count", {{"x", Json::quote(link_)}}));
     const std::string place = Json::quote(add("array.arange", {{"stop", limit}}));
-    const std::string row =
-        add("math.expr", {{"i", place}, {"n", count}, {"most", limit}},
-            R"json({"code": "floor_divide(i64(i) * max(n, most), most)"})json");
+    const std::string row = add("math.expr", {{"i", place}, {"n", count}, {"most", limit}},
+                                R"json({"code": "floor_divide(i64(i) * max(n, most), most)"})json");
     const std::string rows =
         add("array.gather", {{"x", Json::quote(link_)}, {"indices", Json::quote(row)}});
     link_ = add("array.head", {{"x", Json::quote(rows)}, {"count", count}});
@@ -128,7 +129,7 @@ class Chain {
  private:
   std::string add(const char* type, const std::vector<std::pair<std::string, std::string>>& in,
                   const std::string& set = "{}") {
-    const std::string name = name_ + " " + std::to_string(tap_.blocks.size());
+    std::string name = name_ + " " + std::to_string(tap_.blocks.size());
     tap_.blocks.emplace_back(
         name, object_text({{"type", Json::quote(type)}, {"in", object_text(in)}, {"set", set}}));
     return name;

@@ -60,7 +60,7 @@ void Workbench::run() {
 void Workbench::take(const Arrival& arrival) {
   const ClientId client = arrival.client;
   if (arrival.kind == Arrival::Kind::Joined) {
-    owed_.status = true;
+    owed_.status = true;  // The problems may be stale too.
     publish_status();
     clients_.insert(client);
     for (const auto& [topic, message] : published_) server_.send(client, message);

@@ -22,10 +22,10 @@ function findChromium(): string | undefined {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
-export async function launch(): Promise<playwright.Browser> {
+async function launch(): Promise<playwright.Browser> {
   const executablePath = process.env.HEDDLE_TEST_CHROMIUM ?? findChromium();
-  if (executablePath === undefined) {
-    console.log("Skipped: there is no chromium on PATH, and HEDDLE_TEST_CHROMIUM names none.");
+  if (executablePath === undefined || parseInt(process.versions.node) < 20) {
+    console.log("Skipped: this needs Node.js 20, and chromium on PATH or in HEDDLE_TEST_CHROMIUM.");
     process.exit(skipped);
   }
   const packages = createRequire(join(root, "host-adapters/studio/page/package.json"));
@@ -43,15 +43,15 @@ export async function eventually(what: string, holds: () => boolean | Promise<bo
 
 /** Also checks that the page raises no error, and asks no other address for anything. */
 export async function withStudio(
-  browser: playwright.Browser,
   patch: string,
   use: (page: playwright.Page, file: string) => Promise<void>,
 ): Promise<void> {
+  const browser = await launch();
   const folder = mkdtempSync(join(tmpdir(), "heddle-studio-"));
   const file = join(folder, "patch.json");
   writeFileSync(file, patch);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  const studio = spawn(join(build, "bin/heddle"), ["studio", file, "--device=cpu", "--fps=10"], {
+  const studio = spawn(join(build, "bin/heddle"), ["studio", file, "--device=cpu", "--fps=6"], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(studio, "exit");
@@ -69,7 +69,7 @@ export async function withStudio(
     await use(page, file);
     assert.deepEqual(faults, []);
   } finally {
-    await page.close();
+    await browser.close();
     studio.kill("SIGINT");
     await exited;
     rmSync(folder, { recursive: true });

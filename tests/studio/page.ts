@@ -2,18 +2,15 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { eventually, launch, root, withStudio } from "./browser";
+import { eventually, root, withStudio } from "./browser";
 
 interface Patch {
   inputs: Record<string, { value: unknown }>;
   blocks: Record<string, { type: string; in?: Record<string, unknown>; set?: { code: string[] } }>;
   outputs: Record<string, string>;
 }
-
-const browser = await launch();
-after(() => browser.close());
 
 const readPatch = (file: string) => JSON.parse(readFileSync(file, "utf8")) as Patch;
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
@@ -46,9 +43,10 @@ async function drag(page: Page, from: string, to: string): Promise<void> {
   await page.mouse.up();
 }
 
-// The example, with a counter of frames that only a restart would take back to 1.
+// The example, smaller, with a counter of frames that only a restart would take back to 1.
 function grayScottWithAge(): string {
   const patch = readPatch(join(root, "docs/examples/gray-scott.json"));
+  patch.inputs.size = { ...patch.inputs.size, value: 128 };
   patch.blocks.before = { type: "flow.delay", in: { initial: 0, next: "age" } };
   patch.blocks.age = { type: "math.add", in: { a: "before", b: 1 } };
   patch.outputs.age = "age";
@@ -56,12 +54,12 @@ function grayScottWithAge(): string {
 }
 
 await test("Gray-Scott is edited and saved while it runs", () =>
-  withStudio(browser, grayScottWithAge(), async (page, file) => {
+  withStudio(grayScottWithAge(), async (page, file) => {
     const original = readPatch(file);
     await eventually("frames run", async () => (await shownFrame(page)) >= 3);
     const [firstRed = 0] = await meanColour(page);
     assert.ok(firstRed < 100, "the example is dark");
-    assert.match((await node(page, "block:shaded").textContent()) ?? "", /f32x3\[256×256\]/);
+    assert.match((await node(page, "block:shaded").textContent()) ?? "", /f32x3\[128×128\]/);
     await node(page, "block:react/step").locator(".time").waitFor();
     await node(page, "block:seeds").and(page.locator(".fused")).waitFor();
 
@@ -109,9 +107,11 @@ await test("Gray-Scott is edited and saved while it runs", () =>
     assert.deepEqual(saved.outputs, { ...original.outputs, picture: "sub" });
 
     await page.locator(".thumbnail[title=age]").click();
-    const [age, frame = 0] = await page
+    const [age, frame] = await page
       .locator(".large[data-form=numbers]")
-      .evaluate((stage: HTMLElement) => [Number(stage.textContent), Number(stage.dataset.frame)]);
+      .evaluate(
+        (stage: HTMLElement) => [Number(stage.textContent), Number(stage.dataset.frame)] as const,
+      );
     assert.ok(frame > brokenAt);
     assert.equal(age, frame + 1, "the state has counted every frame");
   }));
@@ -128,7 +128,10 @@ const showcase = {
     choice: {
       type: "flow.if",
       in: { condition: true, x: "gain" },
-      then: { blocks: { less: { type: "math.sub", in: { a: "x", b: 1 } } }, outputs: { x: "less" } },
+      then: {
+        blocks: { less: { type: "math.sub", in: { a: "x", b: 1 } } },
+        outputs: { x: "less" },
+      },
       else: {},
     },
   },
@@ -136,7 +139,7 @@ const showcase = {
 };
 
 await test("previews, literals, deleting, undo and outside changes", () =>
-  withStudio(browser, JSON.stringify(showcase), async (page, file) => {
+  withStudio(JSON.stringify(showcase), async (page, file) => {
     const heading = page.locator(".viewer header");
     await page.locator(".large[data-form=plot]").waitFor();
     await select(page, "block:scaled");

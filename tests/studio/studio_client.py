@@ -82,7 +82,9 @@ class Client:
         if size < 126:
             length = bytes([0x80 | size])
         else:
-            length = struct.pack("!BH", 0xFE, size) if size < 65536 else struct.pack("!BQ", 0xFF, size)
+            length = (
+                struct.pack("!BH", 0xFE, size) if size < 65536 else struct.pack("!BQ", 0xFF, size)
+            )
         # A mask of zeros leaves the payload as it is.
         self.socket.sendall(bytes([0x80 | kind]) + length + bytes(4) + payload)
 

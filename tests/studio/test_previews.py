@@ -2,9 +2,10 @@
 
 import numpy as np
 from PIL import Image
+
 from studio_client import Client
 
-DTYPES = {"f32": np.float32, "i32": np.int32, "i64": np.int64, "u8": np.uint8}
+DTYPES = {"f32": np.float32, "i32": np.int32, "i64": np.int64}
 
 
 def ramp(*shape, type="f32"):
@@ -101,7 +102,5 @@ def test_previews_leave_no_trace_and_keep_state(start, device):
     client.send("save")
     client.watch(("age", 8))
     preview = client.until(lambda: client.previews.get("age"))
-    assert np.frombuffer(preview["bytes"], np.float32 if preview["type"] == "f32" else float) == [
-        preview["frame"] + 1
-    ]
+    assert values_of(client, "age") == preview["frame"] + 1
     assert studio.patch.read_text().split() == document["text"].replace(": 8", ": 2560").split()

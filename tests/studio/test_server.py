@@ -6,6 +6,7 @@ import socket
 import subprocess
 
 import pytest
+
 from studio_client import BUILD, TEXT, UPGRADE, Client, Studio
 
 PICTURE = {

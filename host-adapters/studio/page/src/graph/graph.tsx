@@ -41,7 +41,10 @@ function partsAt(graph: Contents, element: unknown) {
   const node = nodes.find((each) => each.id === idOf("node"));
   const input = node?.inputs.find((port) => port.id === idOf("port"));
   const output = node?.outputs.find((port) => port.id === idOf("port"));
-  const wire = (node?.contents ?? graph).wires.find((each) => each.id === idOf("wire"));
+  // A short wire lies wholly within reach of the input that it ends at.
+  const wire = [graph, ...nodes.flatMap((each) => each.contents ?? [])]
+    .flatMap((contents) => contents.wires)
+    .find((each) => each.id === idOf("wire") || each.to === input);
   return { node, input, output, wire, source: (input ?? output)?.source };
 }
 

@@ -129,6 +129,7 @@ function Leaf({ node, wired, scene }: { node: Node; wired: Set<string>; scene: S
       {node.outputs.map((port) => {
         const at = boxOf(scene, port.id);
         const bottom = y + height;
+        const stub = `M${at.x} ${bottom}V${at.y}`;
         const previewed = sameSource(port.source, scene.previewed);
         return (
           <g
@@ -136,7 +137,8 @@ function Leaf({ node, wired, scene }: { node: Node; wired: Set<string>; scene: S
             class={classes("port source", previewed && "previewed")}
             data-port={port.id}
           >
-            {wired.has(port.id) && <path class="line" d={`M${at.x} ${bottom}V${at.y}`} />}
+            <path class="reach" d={stub} />
+            {wired.has(port.id) && <path class="line" d={stub} />}
             {wired.has(port.id) && (
               <text class="small layout" x={at.x + 7} y={bottom + 13}>
                 {metrics.layoutOf(port)}

@@ -49,7 +49,8 @@ function rangeAround(value: number, whole: boolean): [number, number] {
   if (value === 0) return whole ? [0, 10] : [-1, 1];
   const least = Math.max(Math.abs(value) * 1.1, whole ? 10 : 0);
   const decade = Math.floor(Math.log10(least));
-  const reach = [1, 2, 5, 10].map((lead) => Number(`${lead}e${decade}`)).find((each) => each >= least) ?? least;
+  const reach =
+    [1, 2, 5, 10].map((lead) => Number(`${lead}e${decade}`)).find((each) => each >= least) ?? least;
   return [value < 0 ? -reach : 0, reach];
 }
 
