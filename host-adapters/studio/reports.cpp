@@ -41,10 +41,10 @@ std::string report_problems(const std::vector<host::Message>& messages) {
   problems.reserve(messages.size());
   for (const host::Message& each : messages) {
     problems.push_back(object_text({{"severity", Json::quote(severity_name(each.severity))},
-                                    {"message", Json::quote(each.message)},
+                                    {"message", quote_any_bytes(each.message)},
                                     {"block", Json::quote(each.block)},
                                     {"port", Json::quote(each.port)},
-                                    {"file", Json::quote(each.file)},
+                                    {"file", quote_any_bytes(each.file)},
                                     {"line", std::to_string(each.line)},
                                     {"codeLine", std::to_string(each.code_line)},
                                     {"codeColumn", std::to_string(each.code_column)}}));

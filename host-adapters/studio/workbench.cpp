@@ -75,7 +75,7 @@ void Workbench::take(const Arrival& arrival) {
       obey(client, Json::parse(arrival.text));
     } catch (const std::runtime_error& error) {  // A lost device also stops the frame loop.
       publish_document();
-      server_.send(client, text_message("refusal", Json::quote(error.what())));
+      server_.send(client, text_message("refusal", quote_any_bytes(error.what())));
     }
   }
 }
@@ -204,11 +204,11 @@ void Workbench::follow_running() {
 }
 
 void Workbench::publish_document() {
-  publish("document", object_text({{"path", Json::quote(document_.path())},
+  publish("document", object_text({{"path", quote_any_bytes(document_.path())},
                                    {"text", Json::quote(document_.text())},
                                    {"unsaved", bool_text(file_.has_unsaved_edits())},
                                    {"conflict", bool_text(file_.in_conflict())},
-                                   {"fileFault", Json::quote(file_.fault())},
+                                   {"fileFault", quote_any_bytes(file_.fault())},
                                    {"canUndo", bool_text(document_.can_undo())},
                                    {"canRedo", bool_text(document_.can_redo())}}));
 }

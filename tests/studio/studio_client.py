@@ -26,9 +26,9 @@ UPGRADE = {
 
 
 class Studio:
-    def __init__(self, patch: Path, device: str, *options: str) -> None:
+    def __init__(self, patch: Path, device: str, *options: str, prefix: Path = BUILD) -> None:
         self.patch = patch
-        command = [str(BUILD / "bin" / "heddle"), "studio", str(patch), "--device", device]
+        command = [str(prefix / "bin" / "heddle"), "studio", str(patch), "--device", device]
         self.process = subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         self.address = urlsplit(self.process.stdout.readline().strip())

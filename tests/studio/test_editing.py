@@ -118,6 +118,13 @@ def test_a_saved_kernel_file_is_reloaded_with_its_new_ports(start, tmp_path):
     client.until(lambda: [port["name"] for port in client["types"]["sum"]["inputs"]] == ["x", "y"])
 
 
+def test_a_message_in_another_encoding_still_reaches_the_page(start, tmp_path):
+    (tmp_path / "scale.cu").write_bytes(b"#error caf\xe9 au lait\n" + TRIPLE.encode())
+    blocks = {"sum": {"type": "./scale.cu", "in": {"x": 2}}}
+    client = Client(start({"blocks": blocks, "outputs": {"y": "sum"}}))
+    assert "au lait" in client.until(lambda: client["problems"])[0]["message"]
+
+
 def test_stopping_keeps_unsaved_edits_beside_the_patch(start, tmp_path):
     (tmp_path / "patch.unsaved.json").write_text("from an earlier run")
     studio = start(PATCH)

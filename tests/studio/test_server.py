@@ -124,6 +124,19 @@ def test_a_taken_port_or_a_bad_patch_is_an_error(start, cli):
     assert "broken.json:" in broken.stderr and not broken.stdout
 
 
+def test_a_moved_installation_serves_the_page(start, tmp_path):
+    built = start({})
+    install = ["cmake", "--install", BUILD, "--prefix", tmp_path / "first"]
+    subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
+    installed = Studio(built.patch, "cpu", prefix=(tmp_path / "first").rename(tmp_path / "moved"))
+    try:
+        for name in ["", "main.js", "elk-worker.min.js"]:
+            status, _, body = get(installed, installed.address.path + name)
+            assert (status, body) == (200, get(built, built.address.path + name)[2])
+    finally:
+        installed.stop()
+
+
 def test_a_build_without_the_page_says_what_is_missing(tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "lib").symlink_to(BUILD / "lib")

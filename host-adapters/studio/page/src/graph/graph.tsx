@@ -76,6 +76,8 @@ export function Graph({ graph, ...marks }: Omit<Scene, "geometry"> & { graph: Co
   const viewport = useViewport(pane, shown?.geometry ?? { width: 0, height: 0 });
   const press = useRef<Press>(undefined);
   const [thread, setThread] = useState<[Point, Point]>();
+  const selectedBox = shown?.geometry.boxes.get(marks.selected ?? "");
+  useEffect(() => selectedBox && viewport.reveal(selectedBox), [selectedBox]);
 
   const move = (event: PointerEvent) => {
     const now = press.current;

@@ -2,7 +2,8 @@
 import type { Plan, Problem, Step } from "../protocol";
 import type { Node } from "./model";
 
-const hues = [175, 265, 205, 320, 95, 235, 140, 290];
+// None is red, which is for errors.
+const hues = [175, 265, 215, 100, 295, 55, 240, 140];
 
 function allSteps(steps: Step[]): Step[] {
   return steps.flatMap((step) => [step, ...allSteps(step.bodies?.flat() ?? [])]);

@@ -54,6 +54,16 @@ function rangeAround(value: number, whole: boolean): [number, number] {
   return [value < 0 ? -reach : 0, reach];
 }
 
+/** Where a value is on its slider. A range of three decades or more is logarithmic. */
+function trackFor(min: number, max: number, whole: boolean) {
+  if (!whole && min > 0 && max / min >= 1000) {
+    const valueAt = (place: number) => Math.min(max, Number((10 ** place).toPrecision(3)));
+    return { step: 0.01, placeOf: (value: number) => Math.log10(Math.max(value, min)), valueAt };
+  }
+  const step = whole ? 1 : Number(`1e${Math.floor(Math.log10((max - min) / 200 || 1))}`);
+  return { step, placeOf: (value: number) => value, valueAt: (place: number) => place };
+}
+
 const echoMilliseconds = 500;
 
 function Slider({
@@ -71,7 +81,7 @@ function Slider({
   if (value < guessed.current[0] || value > guessed.current[1])
     guessed.current = rangeAround(value, limits.whole);
   const { min = guessed.current[0], max = guessed.current[1], whole } = limits;
-  const step = whole ? 1 : Number(`1e${Math.floor(Math.log10((max - min) / 200 || 1))}`);
+  const track = trackFor(min, max, whole);
   const gesture = useRef(newGesture());
   // The patch's value comes back a little later, and must not pull the thumb back meanwhile.
   const [draft, setDraft] = useState<number>();
@@ -79,18 +89,23 @@ function Slider({
     const timer = setTimeout(() => setDraft(undefined), echoMilliseconds);
     return () => clearTimeout(timer);
   }, [draft, value]);
-  const shown = draft ?? value;
+  const [start, end, shown] = [
+    track.placeOf(min),
+    track.placeOf(max),
+    track.placeOf(draft ?? value),
+  ];
   return (
     <input
       type="range"
       aria-label={label}
-      min={min}
-      max={max}
-      step={step}
+      aria-valuetext={String(value)}
+      min={start}
+      max={end}
+      step={track.step}
       value={shown}
-      style={{ "--filled": `${(100 * (shown - min)) / (max - min || 1)}%` }}
+      style={{ "--filled": `${(100 * (shown - start)) / (end - start || 1)}%` }}
       onInput={(event) => {
-        const next = Number(event.currentTarget.value);
+        const next = track.valueAt(Number(event.currentTarget.value));
         setDraft(next);
         onSlide(whole || !Number.isInteger(next) ? String(next) : next.toFixed(1), gesture.current);
       }}

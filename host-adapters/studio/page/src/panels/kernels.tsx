@@ -6,7 +6,7 @@ import { update } from "../store";
 interface Row {
   label: string;
   /** The block whose tint it takes. */
-  first: string;
+  last: string;
   runs: number;
   seconds: number;
 }
@@ -23,7 +23,7 @@ function rowsOf({ profile, tapPrefix }: Status, plan: Plan | undefined): Row[] {
     const { runs = 0, seconds = 0 } = rows.get(label) ?? {};
     rows.set(label, {
       label,
-      first: blocks[0] ?? "",
+      last: blocks.at(-1) ?? "",
       runs: runs + step.runs,
       seconds: seconds + step.seconds,
     });
@@ -61,11 +61,11 @@ export function Kernels({
         </label>
       </header>
       <div class="scroll form">
-        {rows.map(({ label, first, runs, seconds }) => (
+        {rows.map(({ label, last, runs, seconds }) => (
           <div
             key={label}
-            class={classes("kernel", hues.has(first) && "fused")}
-            style={{ "--hue": hues.get(first) }}
+            class={classes("kernel", hues.has(last) && "fused")}
+            style={{ "--hue": hues.get(last) }}
           >
             <span class="label" title={label}>
               {label}
