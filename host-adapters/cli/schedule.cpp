@@ -55,8 +55,8 @@ void Schedule::apply(int64_t frame, Session& session) {
   const host::Commit commit = session.commit();
   succeeded &= commit.succeeded;
   if (!succeeded) {
-    complain("the edit at frame " + std::to_string(frame) +
-             " failed; the run goes on with the last good plan");
+    complain("the edit at frame " + std::to_string(frame) + " failed; the run goes on " +
+             (commit.succeeded ? "without the part that was refused" : "with the last good plan"));
   }
   any_failed_ |= !succeeded;
   reports_.push_back("{\"frame\": " + std::to_string(frame) +

@@ -50,9 +50,15 @@ std::shared_ptr<const StoredFile> FileStore::get(const fs::path& path) {
   return file;
 }
 
+FileStamp FileStore::watch(const fs::path& path) {
+  const FileStamp stamp = FileStamp::of(path);
+  const std::lock_guard lock(mutex_);
+  return watched_[to_utf8(path)] = stamp;
+}
+
 std::vector<std::pair<std::string, FileStamp>> FileStore::stamps() const {
   const std::lock_guard lock(mutex_);
-  std::vector<std::pair<std::string, FileStamp>> all;
+  std::vector<std::pair<std::string, FileStamp>> all(watched_.begin(), watched_.end());
   for (const auto& [path, file] : files_) all.emplace_back(path, file->stamp());
   return all;
 }
@@ -63,6 +69,7 @@ bool FileStore::forget_changed() {
     if (FileStamp::of(to_path(path)) == stamp) continue;
     const std::lock_guard lock(mutex_);
     files_.erase(path);
+    watched_.erase(path);
     any = true;
   }
   return any;

@@ -47,6 +47,8 @@ class StoredFile {
 class FileStore {
  public:
   std::shared_ptr<const StoredFile> get(const fs::path& path);
+  // For a file that is read elsewhere. Gives its stamp now.
+  FileStamp watch(const fs::path& path);
   std::vector<std::pair<std::string, FileStamp>> stamps() const;
   // Says whether any file had changed.
   bool forget_changed();
@@ -54,6 +56,7 @@ class FileStore {
  private:
   mutable std::mutex mutex_;
   TextMap<std::shared_ptr<const StoredFile>> files_;
+  TextMap<FileStamp> watched_;
 };
 
 // As short as it can be said from the working folder, for messages.

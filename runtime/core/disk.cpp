@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "core/platform.hpp"
 
 namespace heddle {
 namespace {
@@ -64,7 +65,7 @@ std::string read_whole_file(const fs::path& path, uint64_t max_bytes) {
   return contents;
 }
 
-void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
+void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts, bool durable) {
   std::error_code code;
   const fs::file_status old = fs::status(path, code);
   if (fs::exists(old) && !fs::is_regular_file(old)) {  // A device or a pipe cannot be replaced.
@@ -74,6 +75,7 @@ void replace_file(const fs::path& path, std::initializer_list<std::string_view> 
   const fs::path target = fs::exists(old) ? fs::canonical(path) : path;  // Keeps a link a link.
   const fs::path temporary = target.parent_path() / (".heddle-" + unique_name());
   code = write_parts(temporary, parts);
+  if (!code && durable) code = platform::flush_to_disk(temporary);
   if (!code && fs::exists(old)) fs::permissions(temporary, old.permissions(), code);
   if (!code) fs::rename(temporary, target, code);
   if (!code) return;

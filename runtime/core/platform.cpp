@@ -26,6 +26,13 @@ fs::path user_cache_folder() {
   return home.empty() ? fs::path() : fs::path(home) / ".cache";
 }
 
+std::error_code flush_to_disk(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
+  const int failure = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  return {failure, std::generic_category()};
+}
+
 std::string loader_error(std::error_code code) {
   const char* reason = dlerror();
   return reason != nullptr ? reason : code.message();

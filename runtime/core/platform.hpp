@@ -20,6 +20,8 @@ std::string environment(const char* name);
 
 fs::path user_cache_folder();
 
+std::error_code flush_to_disk(const fs::path& file);
+
 // Why a library has just failed to load.
 std::string loader_error(std::error_code code);
 bool is_loaded(const fs::path& library);

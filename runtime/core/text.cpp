@@ -95,7 +95,11 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string_vie
     }
   }
   if (nearest.empty()) return "";
-  return " Did you mean " + in_quotes(nearest) + "?" + (best == 0 ? " Letter case matters." : "");
+  const auto combines = [](std::string_view text) { return text.find('\xcc') != std::string_view::npos; };
+  return " Did you mean " + in_quotes(nearest) + "?" +
+         (best == 0                              ? " Letter case matters."
+          : combines(wrong) != combines(nearest) ? " One of the two writes an accent as a character of its own."
+                                                 : "");
 }
 
 std::string size_text(uint64_t bytes) {

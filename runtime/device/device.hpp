@@ -2,6 +2,7 @@
 // any thread, and throws Error.
 #pragma once
 
+#include "device/shared.hpp"
 #include "jit/compiler.hpp"
 
 namespace heddle::device {
@@ -116,6 +117,9 @@ class Device {
   virtual void run_after(void* /*other*/) {}
   virtual void run_before(void* /*other*/) {}
 
+  virtual ResourcePtr import_resource(const ResourceSpec& spec) = 0;
+  virtual std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind kind, void* object, int fd) = 0;
+
  private:
   virtual MemoryPtr allocate_plain(uint64_t bytes) = 0;
 
@@ -132,6 +136,8 @@ struct DeviceOptions {
 std::shared_ptr<Device> open_cpu(const DeviceOptions& options);
 std::shared_ptr<Device> open_cuda(int ordinal, const DeviceOptions& options);
 Json probe_cuda();
+// By an adapter's LUID or UUID.
+int find_cuda_device(std::string_view id);
 
 // Nothing that uses the memory may be queued.
 bool guard_bands_hold(Device& device, const Memory& memory);

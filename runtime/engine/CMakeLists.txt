@@ -1,10 +1,11 @@
 heddle_layer(engine
   assemble.cpp build_queue.cpp editor.cpp engine.cpp engine_commit.cpp engine_reload.cpp
   engine_reports.cpp function_cache.cpp inputs.cpp instance.cpp janitor.cpp outputs.cpp
-  profiler.cpp states.cpp status_words.cpp watcher.cpp
+  profiler.cpp sharing.cpp states.cpp status_words.cpp watcher.cpp
   USES device files)
 
-add_library(heddle SHARED api/data.cpp api/edit.cpp api/engine.cpp api/handles.cpp api/reports.cpp)
+add_library(heddle SHARED api/data.cpp api/edit.cpp api/engine.cpp api/graphics.cpp
+  api/handles.cpp api/reports.cpp)
 add_library(Heddle::runtime ALIAS heddle)
 target_include_directories(heddle PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include> $<INSTALL_INTERFACE:include>)

@@ -9,10 +9,11 @@ namespace {
 using plan::Buffer;
 using plan::none;
 
-void make_plan(Build& build, device::Device* device) {
+// False if it would have to wait for a file.
+bool make_plan(Build& build, device::Device* device, bool may_wait) {
   if (!build.flat) build.flat = plan::flatten(build.patch, build.catalog);
   Diagnostics unreadable;
-  read_default_files(*build.flat, device, build.inputs, unreadable);
+  if (!read_default_files(*build.flat, device, build.inputs, may_wait, unreadable)) return false;
   if (unreadable.error_count() > 0) {
     unreadable.add(build.flat->diagnostics);
     throw PlacedError(unreadable);
@@ -29,6 +30,7 @@ void make_plan(Build& build, device::Device* device) {
   }
   if (found.error_count() > 0) throw PlacedError(found);
   build.plan = std::move(plan);
+  return true;
 }
 
 std::string largest_buffers(const plan::Plan& plan) {
@@ -258,7 +260,7 @@ heddle_status report_step_failure(const std::exception_ptr& error, const plan::P
 
 void Assembler::try_now(Build& build) const {
   guarded(build, [&] {
-    make_plan(build, device.get());
+    if (!make_plan(build, device.get(), false)) return;
     device::Program program{build.plan, std::vector<device::BoundStep>(build.plan->steps.size())};
     constexpr size_t most_steps = 200;  // The driver takes about 3 microseconds for each.
     if (program.steps.size() <= most_steps && bind_steps(*this, build, program, true, false) &&
@@ -271,7 +273,7 @@ void Assembler::try_now(Build& build) const {
 void Assembler::finish(Build& build, const jit::ShouldStop& stop,
                        const std::function<bool()>& quick) const {
   guarded(build, [&] {
-    if (!build.plan) make_plan(build, device.get());
+    if (!build.plan) make_plan(build, device.get(), true);
     if (!device) return void(build.status = HEDDLE_OK);
     const auto needed = [&](const plan::Step& step) { return device->needs_function(step); };
     const FunctionCache::Codes codes = codes_of(*build.plan, needed);

@@ -124,8 +124,11 @@ void Editor::set_value(std::string_view key, Type type, const void* element) {
   }
   // The port has had no literal, or one of another kind.
   Json literal = to_json(Scalar::from(type, element));
-  if (type.is_complex() || write_json(literal).find('"') != std::string::npos)
-    literal = Json::object({{"type", type.name()}, {"value", literal}});
+  // JSON has no bare infinity. As f32 it does not make all that follows f64.
+  if (type.is_complex() || write_json(literal).find('"') != std::string::npos) {
+    const Type spelled = type.scalar() == types::f64 ? types::f32.with_lanes(type.lanes()) : type;
+    literal = Json::object({{"type", spelled.name()}, {"value", literal}});
+  }
   set_port(key.substr(0, dot), key.substr(dot + 1), std::move(literal));
 }
 

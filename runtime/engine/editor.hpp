@@ -36,6 +36,7 @@ class Editor {
 
   bool structure_edited() const { return structure_edited_; }
   const std::vector<Entry*>& edited_values() const { return edited_; }
+  const Renames& renames() const { return renames_; }
   // Gives the blocks that were renamed since the last commit.
   Renames finish_commit();
 

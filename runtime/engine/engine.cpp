@@ -96,6 +96,7 @@ void Engine::load_text(std::string_view text, const std::string& file) {
   try {
     editor_.replace(Patch(parse_json(text, file), file));
     set_diagnostics(load_diagnostics_, {});
+    if (file.empty() || to_utf8(fs::absolute(to_path(file))) != patch_file_) patch_file_.clear();
   } catch (const PlacedError& error) {
     set_diagnostics(load_diagnostics_, error.diagnostics());
     throw;
@@ -149,6 +150,7 @@ void Engine::upload(std::string_view input, const Layout& layout, const void* da
     if (old != inputs_.committed().end() ? old->second.notes != host.notes : !host.notes.empty())
       events_ |= diagnostics_changed;
     inputs_.upload(input, spec, std::move(host));
+    sharing_.attach_input(input, nullptr, nullptr);
   } catch (const Error& error) {
     throw Error("input " + in_quotes(input) + ": " + error.what(), error.status());
   }
@@ -176,6 +178,22 @@ void Engine::bind(std::string_view input, Layout layout, void* address,
                   delete memory;
                   release();
                 }});
+  sharing_.attach_input(input, nullptr, nullptr);
+}
+
+void Engine::attach_input(std::string_view input, device::ResourcePtr resource) {
+  if (!resource) return sharing_.attach_input(input, nullptr, nullptr);
+  const InputSpec& spec = editor_.buffer_input(input);
+  const Layout& layout = resource->spec().layout;
+  if (spec.capacity || (spec.type && spec.type != layout.type))
+    throw Error("input " + in_quotes(input) + ": it is counted, or of another type than the resource's " + layout.type.name(), HEDDLE_INVALID_ARGUMENT);
+  device::MemoryPtr memory = inputs_.is_bound(input) ? sharing_.memory_of(input, layout) : nullptr;
+  if (!memory) {
+    memory = device().allocate(layout.bytes());
+    device_->fill(memory->address, 0, memory->bytes);
+    inputs_.bind(input, layout, memory);
+  }
+  sharing_.attach_input(input, std::move(resource), std::move(memory));
 }
 
 void Engine::flush() {
@@ -193,6 +211,9 @@ const char* Engine::launch(std::optional<std::pair<double, double>> time) {
   running_->set_time(next_frame_, seconds, delta);
   inputs_.before_launch(*running_);
   states_.before_launch(*running_, *device_);
+  const auto end_frame = [this](Sharing* sharing) { sharing->end_frame(*running_); };
+  const std::unique_ptr<Sharing, decltype(end_frame)> mapped(&sharing_, end_frame);
+  sharing_.begin_frame(*running_, *device_);
   flush();
   profiler_.before_launch(*running_, *device_);
   running_->launch();
@@ -200,6 +221,8 @@ const char* Engine::launch(std::optional<std::pair<double, double>> time) {
   outputs_.note_launch(*running_, next_frame_++);
   states_.after_launch(*running_);
   frames_.note_launch();
+  if (sharing_.fit_changed(*plan_)) events_ |= diagnostics_changed;
+  sharing_.send_outputs(*plan_, outputs_, *device_);
   return nullptr;
 }
 
@@ -221,9 +244,14 @@ void Engine::wait() {
 
 void Engine::reset(std::string_view block) {
   take_finished();
-  const auto is_target = [&](const plan::FlatBlock& each) {
-    return is_under(each.site.path, block);
-  };
+  // The states go by the names of the plan that runs.
+  std::string path(block);
+  for (const Editor::Renames* renames : {&editor_.renames(), &std::as_const(renames_)}) {
+    for (auto rename = renames->rbegin(); rename != renames->rend(); ++rename) {
+      if (is_under(path, rename->second)) path.replace(0, rename->second.size(), rename->first);
+    }
+  }
+  const auto is_target = [&](const plan::FlatBlock& each) { return is_under(each.site.path, path); };
   if (!block.empty() && plan_ && std::ranges::none_of(plan_->patch->blocks, is_target) &&
       !editor_.patch().root()["blocks"][block]) {
     std::vector<std::string_view> paths;
@@ -231,11 +259,6 @@ void Engine::reset(std::string_view block) {
       paths.emplace_back(plan_->site(state.block).path);
     throw Error("no block is named " + in_quotes(block) + "." + suggestion(block, paths),
                 HEDDLE_NOT_FOUND);
-  }
-  // The states go by the names of the plan that runs.
-  std::string path(block);
-  for (auto rename = renames_.rbegin(); rename != renames_.rend(); ++rename) {
-    if (is_under(path, rename->second)) path.replace(0, rename->second.size(), rename->first);
   }
   states_.reset(path);
 }
@@ -250,7 +273,8 @@ void Engine::copy_state_from(Engine& source) {
   source.wait();
   wait();
   take_finished();
-  States copied = source.states_.copy(*source.device_, *device_);
+  States copied = states_;
+  copied.copy_from(source.states_, *source.device_, *device_);
   Diagnostics notes;
   states_ = running_ ? copied.lend_to(*running_, *device_, notes) : std::move(copied);
   wait();

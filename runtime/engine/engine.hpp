@@ -6,6 +6,7 @@
 #include "engine/frames.hpp"
 #include "engine/outputs.hpp"
 #include "engine/profiler.hpp"
+#include "engine/sharing.hpp"
 #include "engine/status_words.hpp"
 #include "engine/watcher.hpp"
 
@@ -67,6 +68,8 @@ class Engine {
               std::vector<std::string> notes = {});
   void bind(std::string_view input, Layout layout, void* address,
             const std::function<void()>& release);
+  void attach_input(std::string_view input, device::ResourcePtr resource);
+  Sharing& sharing() { return sharing_; }
   // Null, or why it is busy: a host may ask many times a frame, which exceptions would make slow.
   const char* launch(std::optional<std::pair<double, double>> time);
   void wait();
@@ -107,7 +110,9 @@ class Engine {
   void set_diagnostics(Diagnostics& kept, Diagnostics now);
 
   Outcome& new_ticket();
-  bool set_hot_values(uint64_t ticket);
+  bool values_are_hot() const;
+  bool commit_values(uint64_t ticket, bool shows);
+  bool take_late_values(Build& build) const;
   void start_build(Outcome& outcome, bool may_plan_here);
   void take_finished();
   void end_build(std::unique_ptr<Build> build);
@@ -130,6 +135,7 @@ class Engine {
   Inputs inputs_;
   Outputs outputs_;
   States states_;
+  Sharing sharing_;
   StatusWords status_words_;
   Profiler profiler_{janitor_};
   uint32_t profile_level_ = plan::Profile::off;  // From the next commit on.
@@ -152,7 +158,6 @@ class Engine {
   uint64_t ended_build_ = 0;
   heddle_status build_status_ = HEDDLE_OK;
   bool failed_in_planning_ = false;
-  bool retry_ = false;  // A late value did not suit the plan that has just been installed.
   int64_t next_frame_ = 0;
   uint32_t events_ = 0;
   bool lost_ = false;

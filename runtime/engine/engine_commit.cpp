@@ -20,68 +20,79 @@ Engine::Outcome& Engine::new_ticket() {
 }
 
 uint64_t Engine::commit(bool may_plan_here) {
+  using Need = Inputs::Need;
   if (lost_) require_device();
   take_finished();
-  Outcome& outcome = new_ticket();
   const bool new_structure = editor_.structure_edited();
-  const uint32_t data_levels = inputs_.commit(running_.get());
   const bool new_values = !editor_.edited_values().empty();
-  TextMap<Scalar>& values = options_.planning.values;
+  const Need data = inputs_.need(running_.get());
+  const bool needs_plan = new_structure || data == Need::NewPlan || (new_values && !values_are_hot());
+  const bool shows = !needs_plan && data != Need::CommittedPlan && (new_values || data != Need::Nothing);
+  const uint32_t data_levels = inputs_.commit(running_.get(), shows);
+  Outcome& outcome = new_ticket();
   if (new_structure) {
     committed_ = editor_.patch();
-    values.clear();
+    options_.planning.values.clear();
     options_.planning.profile = profile_level_;
     flat_ = nullptr;
     flat_from_ = outcome.ticket;
-    inputs_.fit_to(committed_);
+    inputs_.reserve_for(committed_);
     if (committed_.root() != patch_as_read_) set_diagnostics(load_diagnostics_, {});
   }
-  for (const Editor::Entry* entry : editor_.edited_values())
-    values.insert_or_assign(entry->first, entry->second.scalar);
-  const bool needs_plan = new_structure || (data_levels & plan::cold) != 0 ||
-                          (new_values && !set_hot_values(outcome.ticket));
+  const bool may_mend = commit_values(outcome.ticket, shows);
   for (auto& rename : editor_.finish_commit()) renames_.push_back(std::move(rename));
   if (needs_plan) {
     start_build(outcome, may_plan_here);
-  } else if (running_ && (new_values || data_levels != 0)) {
+    return outcome.ticket;
+  }
+  if (shows) {
     outcome.levels = data_levels | (new_values ? plan::hot : 0U);
     outcome.status = HEDDLE_OK;
     flush();
     outcome.seconds = seconds_since(outcome.start);
     last_edit_ = outcome;
-    // A value may have been the fault of the last build, which is then worth another try.
-    if (new_values && build_status_ != HEDDLE_OK && failed_in_planning_ &&
-        ended_build_ == newest_build_)
-      start_build(new_ticket(), true);
-  } else {  // Nothing is new, so it fares as the last build does.
+  }
+  const bool failed = ended_build_ == newest_build_ && build_status_ != HEDDLE_OK;
+  if (failed && may_mend) start_build(new_ticket(), false);
+  if (!shows) {  // It fares as the last build does.
     outcome.build = newest_build_;
     if (ended_build_ == newest_build_) outcome.status = build_status_;
   }
   return outcome.ticket;
 }
 
-// All of them, or none.
-bool Engine::set_hot_values(uint64_t ticket) {
-  const auto parameter = [&](const Editor::Entry* entry) {
-    return running_->hot_parameter(entry->first, entry->second.scalar);
-  };
-  const bool building = ended_build_ < newest_build_;
-  if (!running_ || std::ranges::count(editor_.edited_values(), plan::none, parameter) > 0)
-    return false;
+bool Engine::values_are_hot() const {
+  return running_ && std::ranges::all_of(editor_.edited_values(), [&](const Editor::Entry* entry) {
+    // In the running plan, the name may still be another block's.
+    const std::string_view block = std::string_view(entry->first).substr(0, entry->first.find('.'));
+    const auto touches = [&](const auto& rename) { return is_under(block, rename.second); };
+    return std::ranges::none_of(renames_, touches) && running_->hot_parameter(entry->first, entry->second.scalar) != plan::none;
+  });
+}
+
+// Says whether one of them may have been the fault of the last build.
+bool Engine::commit_values(uint64_t ticket, bool shows) {
+  bool may_mend = false;
   for (const Editor::Entry* entry : editor_.edited_values()) {
-    running_->set_parameter(parameter(entry), entry->second.scalar);
-    if (building) late_values_[entry->first] = {ticket, entry->second.scalar};
+    const auto& [key, value] = *entry;
+    options_.planning.values.insert_or_assign(key, value.scalar);
+    if (ended_build_ < newest_build_) late_values_[key] = {ticket, value.scalar};
+    may_mend |= failed_in_planning_;
+    if (!shows) continue;
+    const uint32_t parameter = running_->hot_parameter(key, value.scalar);
+    running_->set_parameter(parameter, value.scalar);
+    may_mend |= running_->plan().parameters[parameter].shapes_plan;
   }
-  return true;
+  return may_mend;
 }
 
 void Engine::start_build(Outcome& outcome, bool may_plan_here) {
   const bool was_building = ended_build_ < newest_build_;
   outcome.build = newest_build_ = outcome.ticket;
   auto build = std::make_unique<Build>(Build{outcome.ticket, committed_, catalog_,
-                                             options_.planning, inputs_.committed(), states_,
+                                             options_.planning, inputs_.suiting(committed_), states_,
                                              renames_applied_ + renames_.size()});
-  for (const auto& [from, to] : renames_) build->states.rename(from, to);
+  build->states.rename(renames_, nullptr);
   if (running_) build->predecessor = Predecessor(*running_);
   build->flat = flat_;
   const bool small = running_ && plan_->patch->catalog == catalog_ &&
@@ -99,6 +110,14 @@ void Engine::take_finished() {
 
 void Engine::end_build(std::unique_ptr<Build> build) {
   if (build->ticket >= flat_from_) flat_ = build->flat;
+  inputs_.keep_default_files(build->inputs);
+  if (build->instance && !take_late_values(*build)) {
+    // It would run for a frame with a shape that is already out of date, and states would be lost.
+    const bool is_newest = build->ticket == newest_build_;
+    janitor_.retire(std::move(build));
+    if (is_newest && !lost_) start_build(new_ticket(), false);
+    return;
+  }
   uint32_t levels = 0;
   try {
     if (build->status == HEDDLE_OK) levels = install(*build);
@@ -112,6 +131,7 @@ void Engine::end_build(std::unique_ptr<Build> build) {
   if (build->status == HEDDLE_DEVICE_LOST)
     note_failure(PlacedError(build->diagnostics, build->status));
   failed_in_planning_ = !build->plan;
+  const bool may_depend_on_values = failed_in_planning_ || build->status == HEDDLE_OUT_OF_MEMORY;
   build_status_ = build->status == HEDDLE_OK || lost_ ? build->status : HEDDLE_FAILED;
   set_diagnostics(build_diagnostics_, std::move(build->diagnostics));
   const uint64_t first = std::max(
@@ -131,9 +151,22 @@ void Engine::end_build(std::unique_ptr<Build> build) {
   if (is_newest) late_values_.clear();
   const auto catalog = build_status_ == HEDDLE_OK ? build->catalog : nullptr;
   janitor_.retire(std::move(build), catalog);
-  if (is_newest && (std::exchange(retry_, false) || (had_late_values && failed_in_planning_)) &&
-      !lost_)
-    start_build(new_ticket(), true);
+  if (is_newest && had_late_values && may_depend_on_values && !lost_) start_build(new_ticket(), false);
+}
+
+// False if one of them needs another plan.
+bool Engine::take_late_values(Build& build) const {
+  Instance& next = *build.instance;
+  for (const auto& [key, late] : late_values_) {
+    if (late.first <= build.ticket) continue;
+    const uint32_t parameter = next.hot_parameter(key, late.second);
+    if (parameter != plan::none) {
+      next.set_parameter(parameter, late.second);
+    } else if (next.has_parameter(key)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // On success, `build` is left holding the instance that ran before.
@@ -144,16 +177,9 @@ uint32_t Engine::install(Build& build) {
   if (build.instance) {
     Instance& next = *build.instance;
     inputs_.lend_to(next, build.inputs);
-    for (const auto& [key, late] : late_values_) {
-      if (late.first < build.ticket) continue;
-      const uint32_t parameter = next.hot_parameter(key, late.second);
-      if (parameter != plan::none) next.set_parameter(parameter, late.second);
-      retry_ |= parameter == plan::none;
-    }
     const auto renames = static_cast<ptrdiff_t>(build.renames - renames_applied_);
     auto renamed = std::make_shared<States>(states_);
-    std::for_each(renames_.begin(), renames_.begin() + renames,
-                  [&](const auto& each) { renamed->rename(each.first, each.second); });
+    renamed->rename({renames_.begin(), renames_.begin() + renames}, build.plan.get());
     States lent = renamed->lend_to(next, *device_, build.diagnostics);
     next.set_time(next_frame_, static_cast<double>(next_frame_) / options_.frames_per_second,
                   1 / options_.frames_per_second);
@@ -171,6 +197,7 @@ uint32_t Engine::install(Build& build) {
     renames_.erase(renames_.begin(), renames_.begin() + renames);
     renames_applied_ = build.renames;
     running_.swap(build.instance);
+    inputs_.note_running(build.inputs);
     const auto is_quick = [](const device::BoundStep& step) {
       return step.function && step.function->is_quick;
     };
@@ -178,7 +205,7 @@ uint32_t Engine::install(Build& build) {
                        ? std::optional(UINT64_MAX)
                        : std::nullopt;
   }
-  if (build.ticket == newest_build_) inputs_.drop_absent(editor_.patch());
+  if (build.ticket == newest_build_) inputs_.drop_unsuited(build.patch, editor_.patch());
   plan_ = build.plan;
   events_ |= plan_changed;
   return levels;

@@ -82,6 +82,7 @@ bool Engine::reload_code() {
 
 void Engine::reload_patch() {
   Lock lock(mutex_);
+  if (patch_file_.empty()) return;
   const fs::path path = to_path(patch_file_);
   const std::string name = editor_.patch().file().empty() ? patch_file_ : editor_.patch().file();
   patch_stamp_ = FileStamp::of(path);
@@ -92,8 +93,11 @@ void Engine::reload_patch() {
     lock.lock();
     set_diagnostics(load_diagnostics_, {});
     const Json before = std::exchange(patch_as_read_, next.root());
-    if (before == patch_as_read_) return;  // Saved again as it was, or by this engine.
     keep_turned_knobs(next, before, editor_.patch());
+    if (before == patch_as_read_) {  // Saved by this engine, or with only its comments changed.
+      if (next.root() == editor_.patch().root()) editor_.replace(std::move(next));
+      return;
+    }
     editor_.replace(std::move(next));
     events_ |= patch_changed;
     commit(false);
@@ -108,7 +112,7 @@ void Engine::reload_patch() {
 
 void Engine::save_file(const std::string& file) {
   const Json& root = editor_.patch().root();
-  replace_file(to_path(file), {write_json(root, true), "\n"});
+  replace_file(to_path(file), {write_json(root, true), "\n"}, true);
   std::error_code ignored;
   if (!patch_file_.empty() && fs::equivalent(to_path(file), to_path(patch_file_), ignored))
     patch_as_read_ = root;
@@ -138,7 +142,7 @@ uint64_t Engine::reload() {
   const std::lock_guard one_at_a_time(reload_mutex_);
   const bool changed = reload_code();
   const Lock lock(mutex_);
-  if (changed) editor_.change([](Patch&) { return true; });
+  if (changed || build_status_ != HEDDLE_OK) editor_.change([](Patch&) { return true; });
   return commit(!changed);
 }
 

@@ -53,6 +53,7 @@ Diagnostics Engine::diagnostics() {
       all.add({HEDDLE_NOTE, {committed_.file(), json.position(), "", "input", name}, note});
   }
   status_words_.report(all);
+  if (plan_) sharing_.report(*plan_, all);
   return all;
 }
 
@@ -126,8 +127,9 @@ Json Engine::report_patch() {
 Json Engine::report_profile() {
   take_finished();
   poll_frames();
-  // So that the figures do not depend on how far the janitor has got.
-  if (frames_.completed() == frames_.launched()) janitor_.drain();
+  // So that the figures do not depend on how far the janitor has got. During a build, it may be
+  // waiting for a library.
+  if (frames_.completed() == frames_.launched() && ended_build_ == newest_build_) janitor_.drain();
   const device::MemoryUse use = device_ ? device_->memory_use() : device::MemoryUse();
   const FunctionCache::Counters cache = functions_->counters();
   Json report = Json::object({{"device", device_ ? device_->name() : "none"},
@@ -145,11 +147,11 @@ Json Engine::report_profile() {
 }
 
 Json Engine::import_file(const std::string& file, const Json& options) const {
-  catalog_->files().forget_changed();
+  FileStore files;  // Its own, so that the watcher still sees what has changed in the catalog's.
   const std::string path = to_utf8(fs::absolute(to_path(file)));
   if (plan::is_patch_file(path))
     throw Error("name the kernel's file, not " + in_quotes(file), HEDDLE_INVALID_ARGUMENT);
-  return heddle::import_file(plan::resolve_type(path, "", *catalog_), options, catalog_->files());
+  return heddle::import_file(plan::resolve_type(path, "", *catalog_), options, files);
 }
 
 void Engine::check_code() {

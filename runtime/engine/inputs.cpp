@@ -28,6 +28,22 @@ bool suits(const InputData& data, const InputSpec& spec) {
          (data.default_file.empty() || !spec.file.empty());
 }
 
+bool takes(const Patch& patch, const std::string& name, const InputData& data) {
+  const Json& declared = patch.root()["inputs"][name];
+  try {
+    return declared && suits(data, parse_input(declared));
+  } catch (const Error&) {
+    return true;  // Planning reports it.
+  }
+}
+
+uint32_t buffer_of(const Instance& instance, std::string_view name) {
+  for (const plan::Input& input : instance.plan().inputs) {
+    if (instance.plan().site(input.block).path == name) return input.buffer;
+  }
+  return plan::none;
+}
+
 }  // namespace
 
 HostData::HostData(const InputSpec& spec, Layout given, const void* data)
@@ -106,29 +122,46 @@ void Inputs::bind(std::string_view name, const Layout& layout, device::MemoryPtr
   edited_ = true;
 }
 
-uint32_t Inputs::replace(const std::string& name, InputData data, Instance* running) {
-  InputData& current = committed_[name];
-  const InputData old = std::exchange(current, std::move(data));
-  if (old.memory) janitor_.retire(old.memory);
-  if (running == nullptr || old.bound != current.bound) return plan::cold;
-  for (const plan::Input& input : running->plan().inputs) {
-    if (input.buffer == plan::none || running->memory()[input.buffer] != old.memory) continue;
-    if (running->is_captured(input.buffer) && old.memory->address != current.memory->address)
-      return plan::cold;
-    running->set_buffer(input.buffer, current.memory);
+Inputs::Need Inputs::need(const Instance* running) const {
+  Need most = Need::Nothing;
+  if (!edited_) return most;
+  for (const auto& [name, each] : slots_) {
+    if (!each.replacement && !each.staged_bytes) continue;
+    const InputData* old = find_in(committed_, name);
+    if (running == nullptr || old == nullptr || (each.replacement && each.replacement->bound != old->bound))
+      return Need::NewPlan;
+    const plan::BoundInput* planned = find_in(running_, name);
+    const bool fits = planned != nullptr && *planned == old->bound;
+    const uint32_t buffer = fits ? buffer_of(*running, name) : plan::none;
+    if (buffer != plan::none && each.replacement && running->is_captured(buffer) &&
+        running->memory()[buffer]->address != each.replacement->memory->address)
+      return Need::NewPlan;
+    most = std::max(most, fits ? Need::RunningPlan : Need::CommittedPlan);
   }
-  return plan::warm;
+  return most;
 }
 
-uint32_t Inputs::commit(Instance* running) {
+uint32_t Inputs::commit(Instance* running, bool shows) {
   uint32_t levels = 0;
   if (!edited_) return levels;
   for (auto& [name, each] : slots_) {
-    if (each.replacement)
-      levels |= replace(name, *std::exchange(each.replacement, std::nullopt), running);
+    if (!each.replacement && !each.staged_bytes) continue;
+    InputData& current = committed_[name];
+    const uint32_t buffer = running != nullptr ? buffer_of(*running, name) : plan::none;
+    if (!shows && !each.replacement && buffer != plan::none && running->memory()[buffer] == current.memory)
+      each.replacement = InputData{current.bound, device_->allocate(current.memory->bytes), false, {}, {}, current.notes};
+    if (each.replacement) {
+      if (current.memory) janitor_.retire(current.memory);
+      current = *std::exchange(each.replacement, std::nullopt);
+      levels |= plan::warm;
+    }
+    if (shows && buffer != plan::none && running->memory()[buffer] != current.memory) {
+      janitor_.retire(running->memory()[buffer]);
+      running->set_buffer(buffer, current.memory);
+    }
     if (!each.staged_bytes) continue;
     const Staging& staging = each.ring[each.next];
-    device_->copy(committed_.at(name).memory->address, staging.memory->address, *each.staged_bytes);
+    device_->copy(current.memory->address, staging.memory->address, *each.staged_bytes);
     staging.free_after->mark();
     each.staged_bytes.reset();
     each.rows = each.staged_rows;
@@ -138,50 +171,66 @@ uint32_t Inputs::commit(Instance* running) {
   return levels;
 }
 
-void Inputs::fit_to(const Patch& patch) {
+void Inputs::reserve_for(const Patch& patch) {
   for (const auto& [name, json] : patch.root()["inputs"].members()) {
     try {
       const InputSpec spec = parse_input(json);
-      InputData* data = find_in(committed_, name);
-      if (data != nullptr && !suits(*data, spec)) {
-        janitor_.retire(data->memory);
-        committed_.erase(name);
-        slot(name).rows = 0;
-      }
-      if (!spec.capacity || committed_.contains(name)) continue;
+      const InputData* old = find_in(committed_, name);
+      if (!spec.capacity || (old != nullptr && suits(*old, spec))) continue;
       const Layout layout = *spec.assumed_layout();
-      committed_[name] = {{layout}, device_ ? device_->allocate(layout.bytes()) : nullptr};
+      InputData data{{layout}, device_ ? device_->allocate(layout.bytes()) : nullptr};
+      if (old != nullptr) janitor_.retire(old->memory);
+      committed_[name] = std::move(data);
+      slot(name).rows = 0;
     } catch (const Error& error) {
       if (error.status() == HEDDLE_DEVICE_LOST) throw;  // Planning reports the rest.
     }
   }
 }
 
-void Inputs::drop_absent(const Patch& patch) {
-  const auto is_absent = [&](const auto& entry) { return !patch.root()["inputs"][entry.first]; };
-  for (const auto& entry : committed_) {
-    if (is_absent(entry))
-      janitor_.retire(std::make_shared<std::pair<InputData, Slot>>(
-          entry.second, std::exchange(slot(entry.first), {})));
-  }
-  std::erase_if(committed_, is_absent);
-  std::erase_if(slots_, is_absent);
+InputTable Inputs::suiting(const Patch& patch) const {
+  InputTable table = committed_;
+  std::erase_if(table, [&](const auto& entry) { return !takes(patch, entry.first, entry.second); });
+  return table;
 }
 
-void Inputs::lend_to(Instance& instance, const InputTable& built_with) {
+void Inputs::drop_unsuited(const Patch& running, const Patch& edited) {
+  std::erase_if(committed_, [&](const auto& entry) {
+    const bool drops = !takes(running, entry.first, entry.second) && !takes(edited, entry.first, entry.second);
+    if (drops && entry.second.memory) janitor_.retire(entry.second.memory);
+    return drops;
+  });
+  for (auto each = slots_.begin(); each != slots_.end();) {
+    if (running.root()["inputs"][each->first] || edited.root()["inputs"][each->first]) {
+      ++each;
+      continue;
+    }
+    janitor_.retire(std::make_shared<Slot>(std::move(each->second)));
+    each = slots_.erase(each);
+  }
+}
+
+void Inputs::keep_default_files(const InputTable& built_with) {
+  for (const auto& [name, data] : built_with) {
+    const InputData* now = find_in(committed_, name);
+    if (!data.default_file.empty() && (now == nullptr || !now->default_file.empty())) committed_[name] = data;
+  }
+}
+
+void Inputs::lend_to(Instance& instance, const InputTable& built_with) const {
   const plan::Plan& plan = instance.plan();
   for (const plan::Input& input : plan.inputs) {
     const std::string& name = plan.site(input.block).path;
     const InputData* built = find_in(built_with, name);
     const InputData* now = find_in(committed_, name);
-    if (built != nullptr && !built->default_file.empty() &&
-        (now == nullptr || !now->default_file.empty())) {
-      committed_[name] = *built;
-    } else if (input.buffer != plan::none && built != nullptr && now != nullptr && now->memory &&
-               now->bound == built->bound) {
+    if (input.buffer != plan::none && built != nullptr && now != nullptr && now->memory && now->bound == built->bound)
       instance.set_buffer(input.buffer, now->memory);
-    }
   }
+}
+
+void Inputs::note_running(const InputTable& built_with) {
+  running_.clear();
+  for (const auto& [name, data] : built_with) running_[name] = data.bound;
 }
 
 void Inputs::before_launch(Instance& instance) {
@@ -190,25 +239,26 @@ void Inputs::before_launch(Instance& instance) {
     if (input.count == plan::none) continue;
     const std::string& name = plan.site(input.block).path;
     const InputData* data = find_in(committed_, name);
-    Slot* rows =
-        data != nullptr && data->bound.layout == input.layout ? find_in(slots_, name) : nullptr;
+    const bool is_read = data != nullptr && data->bound.layout == input.layout &&
+                         (input.buffer == plan::none || instance.memory()[input.buffer] == data->memory);
+    Slot* rows = is_read ? find_in(slots_, name) : nullptr;
     instance.set_parameter(input.count,
                            Scalar::of<int64_t>(rows != nullptr ? std::exchange(rows->rows, 0) : 0));
   }
 }
 
-void read_default_files(const plan::FlatPatch& patch, device::Device* device, InputTable& inputs,
-                        Diagnostics& diagnostics) {
+bool read_default_files(const plan::FlatPatch& patch, device::Device* device, InputTable& inputs,
+                        bool may_wait, Diagnostics& diagnostics) {
   for (const plan::FlatBlock& block : patch.blocks) {
     if (block.kind != plan::BlockKind::Input || block.spec->file.empty() || block.spec->capacity)
       continue;
     const fs::path path =
         (to_path(*block.site.folder) / to_path(block.spec->file)).lexically_normal();
-    const FileStamp stamp = FileStamp::of(path);
     const InputData* known = find_in(inputs, block.name);
-    if (known != nullptr && (known->default_file.empty() ||
-                             (known->default_file == to_utf8(path) && known->stamp == stamp)))
-      continue;
+    if (known != nullptr && known->default_file.empty()) continue;
+    const FileStamp stamp = patch.catalog->files().watch(path);
+    if (known != nullptr && known->default_file == to_utf8(path) && known->stamp == stamp) continue;
+    if (!may_wait) return false;
     try {
       std::vector<std::string> notes;
       const Array array = read_array(path, block.spec->type, notes);
@@ -224,6 +274,7 @@ void read_default_files(const plan::FlatPatch& patch, device::Device* device, In
           error.what());
     }
   }
+  return true;
 }
 
 }  // namespace heddle

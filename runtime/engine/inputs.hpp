@@ -35,18 +35,26 @@ class Inputs {
   void upload(std::string_view name, const InputSpec& spec, HostData data);
   void bind(std::string_view name, const Layout& layout, device::MemoryPtr memory);
 
-  // Sends the uploads on their way. Gives the levels used, with `cold` if a new plan is needed.
-  uint32_t commit(Instance* running);
-  // Drops data of a type that its input no longer takes, and gives memory to each input with a
-  // capacity.
-  void fit_to(const Patch& patch);
-  // Once a patch without them has become the running one: until then, an edit may bring them back.
-  void drop_absent(const Patch& patch);
+  // What the uploads and binds since the last commit need before a frame can show them.
+  enum class Need { Nothing, RunningPlan, CommittedPlan, NewPlan };
+  Need need(const Instance* running) const;
+  // Sends them on their way, and gives the levels used. They reach `running` only if `shows`.
+  uint32_t commit(Instance* running, bool shows);
+
+  // Gives memory to each input with a capacity.
+  void reserve_for(const Patch& patch);
+  // The committed data that the patch can take.
+  InputTable suiting(const Patch& patch) const;
+  // Once `running` has become the running patch: until then, an edit may bring the data back.
+  void drop_unsuited(const Patch& running, const Patch& edited);
+  // So that a build that failed need not read them again.
+  void keep_default_files(const InputTable& built_with);
   const InputTable& committed() const { return committed_; }
   bool is_bound(std::string_view name) const;
 
-  // Keeps the default files that were read for `instance`, and gives it what has been bound since.
-  void lend_to(Instance& instance, const InputTable& built_with);
+  // Gives `instance` what has been bound since it was built.
+  void lend_to(Instance& instance, const InputTable& built_with) const;
+  void note_running(const InputTable& built_with);
   void before_launch(Instance& instance);
 
  private:
@@ -65,17 +73,18 @@ class Inputs {
 
   Slot& slot(std::string_view name);
   void stage(Slot& slot, const HostData& data);
-  uint32_t replace(const std::string& name, InputData data, Instance* running);
 
   std::shared_ptr<device::Device> device_;
   Janitor& janitor_;
   TextMap<Slot> slots_;
   InputTable committed_;
+  TextMap<plan::BoundInput> running_;  // What the running plan was made for.
   bool edited_ = false;
 };
 
-// The data of each input's default file, for those that have no other. Errors are reported.
-void read_default_files(const plan::FlatPatch& patch, device::Device* device, InputTable& inputs,
-                        Diagnostics& diagnostics);
+// The data of each input's default file, for those that have no other. Errors are reported. Unless
+// `may_wait`, it gives false instead of reading one.
+bool read_default_files(const plan::FlatPatch& patch, device::Device* device, InputTable& inputs,
+                        bool may_wait, Diagnostics& diagnostics);
 
 }  // namespace heddle

@@ -1,5 +1,7 @@
 #include "engine/states.hpp"
 
+#include <set>
+
 namespace heddle {
 namespace {
 
@@ -37,13 +39,26 @@ device::MemoryPtr States::memory_for(const plan::Plan& plan, const plan::State& 
   return partner ? kept->parts[part].partner : kept->parts[part].memory;
 }
 
-void States::rename(std::string_view from, const std::string& to) {
+void States::rename(Renames renames, const plan::Plan* plan) {
+  if (renames.empty()) return;
+  std::set<std::string_view> planned;
+  for (size_t i = 0; plan != nullptr && i < plan->states.size(); ++i) planned.insert(plan->site(plan->states[i].block).path);
   TextMap<Kept> renamed;
-  for (auto& [path, kept] : kept_) {
-    if (is_under(path, from)) renamed[to + path.substr(from.size())] = std::move(kept);
+  TextMap<Kept> undone;
+  for (auto& [old_path, kept] : kept_) {
+    std::string path = old_path;
+    for (const auto& [from, to] : renames) {
+      if (is_under(path, to)) path.clear();  // Its block has gone, or the name would have been taken.
+      if (is_under(path, from)) path.replace(0, from.size(), to);
+    }
+    if (!path.empty() && !planned.contains(path) && planned.contains(old_path)) {
+      undone[old_path] = std::move(kept);
+    } else if (!path.empty()) {
+      renamed[path] = std::move(kept);
+    }
   }
-  std::erase_if(kept_, [&](const auto& entry) { return is_under(entry.first, from); });
-  for (auto& [path, kept] : renamed) kept_[path] = std::move(kept);
+  renamed.merge(undone);
+  kept_ = std::move(renamed);
 }
 
 void States::reset(std::string_view path) {
@@ -130,10 +145,9 @@ void States::after_launch(Instance& instance) {
   }
 }
 
-States States::copy(device::Device& from, device::Device& to) const {
-  States made(*this);
-  for (auto& [path, kept] : made.kept_) {
-    for (Part& part : kept.parts) {
+void States::copy_from(const States& source, device::Device& from, device::Device& to) {
+  for (const auto& [path, kept] : source.kept_) {
+    for (Part& part : (kept_[path] = kept).parts) {
       part.partner = nullptr;
       if (!part.memory) continue;
       Bytes contents(part.memory->bytes);
@@ -142,7 +156,6 @@ States States::copy(device::Device& from, device::Device& to) const {
       to.copy_now(part.memory->address, contents.data(), contents.size());
     }
   }
-  return made;
 }
 
 }  // namespace heddle

@@ -11,8 +11,10 @@ class States {
   device::MemoryPtr memory_for(const plan::Plan& plan, const plan::State& state, size_t part,
                                bool partner) const;
 
-  // Of the block, and of all blocks under it.
-  void rename(std::string_view from, const std::string& to);
+  using Renames = std::span<const std::pair<std::string, std::string>>;
+  // Each is of a block and all blocks under it. Given the plan that is to run, a state whose old
+  // name is there and whose new one is not stays, as its rename has been undone.
+  void rename(Renames renames, const plan::Plan* plan);
   // An empty path resets all.
   void reset(std::string_view path);
 
@@ -22,8 +24,8 @@ class States {
   void before_launch(Instance& instance, device::Device& device);
   void after_launch(Instance& instance);
 
-  // The same contents on another device. Neither may have work queued.
-  States copy(device::Device& from, device::Device& to) const;
+  // Takes over the contents of `source`'s states. Neither device may have work queued.
+  void copy_from(const States& source, device::Device& from, device::Device& to);
 
   States() = default;
   States(const States& other) : kept_(other.kept_) {}

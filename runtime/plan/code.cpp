@@ -55,8 +55,10 @@ uint32_t MapFunction::estimate_cost() const {
                                                                            {"Random", 8},
                                                                            {"normal", 8}}};
   size_t cost = 1 + body.size() / 64 + declarations.size() / 128;
+  // A function that gives vectors most likely makes its calls on them too.
+  const bool gives_vectors = std::ranges::any_of(outputs, [](const Parameter& each) { return each.type.is_vector(); });
   for (const auto& [name, extra] : calls)
-    cost += extra * (count_words(body, name) + count_words(declarations, name));
+    cost += (gives_vectors ? 2 : 1) * extra * (count_words(body, name) + count_words(declarations, name));
   return static_cast<uint32_t>(cost);
 }
 

@@ -1,7 +1,7 @@
 // Reads a patch's JSON into blocks, opens its groups, and resolves every name.
 #include "catalog/describe.hpp"
 #include "core/limits.hpp"
-#include "plan/flat.hpp"
+#include "plan/spelling.hpp"
 
 namespace heddle::plan {
 namespace {
@@ -55,25 +55,10 @@ class Flattener {
     return {};
   }
 
-  // Unknown fields are allowed and kept, but one that is nearly a known one is surely a slip.
-  void check_fields(const BlockSite& site, std::initializer_list<std::string_view> known) {
-    for (const auto& [name, value] : site.json.members()) {
-      if (std::ranges::find(known, name) != known.end() || flat_.diagnostics.full()) continue;
-      std::vector<std::string_view> absent;
-      std::ranges::copy_if(known, std::back_inserter(absent),
-                           [&](auto field) { return !site.json[field]; });
-      const std::string hint = name == "title" || name == "id" ? "" : suggestion(name, absent);
-      if (hint.empty()) continue;
-      flat_.diagnostics.add({hint.ends_with("matters.") ? HEDDLE_ERROR : HEDDLE_WARNING,
-                             at(site, value),
-                             "the field " + in_quotes(name) + " has no meaning here." + hint});
-    }
-  }
-
   std::optional<InputSpec> read_input(const std::string& name, const Json& json,
                                       const BlockSite& owner) {
     check_fields({owner.path, json, owner.file},
-                 {"type", "shape", "value", "min", "max", "capacity", "file"});
+                 {"type", "shape", "value", "min", "max", "capacity", "file"}, flat_.diagnostics);
     try {
       return parse_input(json);
     } catch (const Error& failure) {
@@ -91,6 +76,13 @@ class Flattener {
     body.blocks.push_back(static_cast<BlockId>(flat_.blocks.size()));
     ++body.weight;
     return flat_.blocks.emplace_back(FlatBlock{kind, name, std::move(site)});
+  }
+  void spend_links(const BlockSite& site, size_t count, uint64_t most_here) {
+    if (count <= most_here && (links_ += count) <= limits::links) return;
+    error(site.place(), count > most_here
+                            ? "this has more inputs or outputs than the limit of " + std::to_string(most_here)
+                            : "with its groups opened, the patch has more than the limit of " + std::to_string(limits::links) + " links");
+    throw TooLarge();
   }
   BlockId last() const { return static_cast<BlockId>(flat_.blocks.size() - 1); }
 
@@ -112,7 +104,7 @@ class Flattener {
   // `owner.json` holds "blocks" and "outputs". A group's go into the body around it.
   void read_body(const BlockSite& owner, const std::string& prefix, Names& names, FlatBody& body,
                  std::vector<FlatPort>& outputs) {
-    check_fields(owner, {"heddle", "inputs", "blocks", "outputs"});
+    check_fields(owner, {"heddle", "inputs", "blocks", "outputs"}, flat_.diagnostics);
     for (const auto& [name, json] : section(owner, "blocks")) {
       FlatBlock& block =
           add(BlockKind::Broken, name, {prefix + name, json, owner.file, owner.folder}, body);
@@ -121,6 +113,7 @@ class Flattener {
       read_block(block, body);
     }
     for (const BlockId id : names.written) link_block(id, names);
+    spend_links(owner, owner.json["outputs"].size(), limits::ports);
     for (const auto& [name, json] : section(owner, "outputs")) {
       const Place place{*owner.file, json.position(), owner.path, "output", name};
       if (const auto why = name_problem(name); !why.empty()) error(place, std::string(why));
@@ -131,12 +124,13 @@ class Flattener {
   void read_block(FlatBlock& block, FlatBody& body) {
     const BlockSite& site = block.site;
     const Json& type = site.json["type"];
-    check_fields(site, {"type", "in", "set", "after", "body", "then", "else", "cases"});
+    check_fields(site, {"type", "in", "set", "after", "body", "then", "else", "cases"}, flat_.diagnostics);
     if (!type.is_string())
       return error(site.place(),
                    R"(a block is an object with a "type", such as {"type": "math.add"})");
     section(site, "set");
-    for (const auto& [name, json] : section(site, "in")) block.ports.push_back({name, json});
+    spend_links(site, section(site, "in").size(), limits::ports);
+    for (const auto& [name, json] : site.json["in"].is_object() ? site.json["in"].members() : Json::Members()) block.ports.push_back({name, json});
     try {
       if (++depth_ > limits::nesting) {
         throw Error("groups and regions nest deeper than the limit of " +
@@ -167,7 +161,7 @@ class Flattener {
     }
     if (!block.description) return;
     const bool settings_fit = check_settings(*block.description, block.site, flat_.diagnostics);
-    block.kind = check_ports(block) && settings_fit ? kind : BlockKind::Broken;
+    block.kind = check_ports(block, flat_.diagnostics) && settings_fit ? kind : BlockKind::Broken;
     if (kind == BlockKind::Group)
       open_group(block, body_site(block, block.site.json["body"], "body"), body);
     if (kind == BlockKind::Repeat || kind == BlockKind::While)
@@ -184,28 +178,6 @@ class Flattener {
         add_body(block, cases.item(i), "cases", std::to_string(i) + "/", body);
       add_body(block, Json::object(), "cases", "default/", body);
     }
-  }
-
-  bool check_ports(const FlatBlock& block) {
-    const Description& description = *block.description;
-    const size_t errors = flat_.diagnostics.error_count();
-    for (const FlatPort& port : block.ports) {
-      if (description.open_inputs || find_named(description.inputs, port.name) != nullptr) continue;
-      const auto names = names_of(description.inputs);
-      error(block.site.place("input", port.name),
-            find_named(description.settings, port.name) != nullptr
-                ? R"(this is a setting: write it under "set", not "in")"
-                : description.id + " has no such input." + suggestion(port.name, names) +
-                      " Its inputs: " + listed(names));
-    }
-    for (const PortInfo& port : description.inputs) {
-      if (port.fallback || port.has(HEDDLE_PORT_OPTIONAL) ||
-          find_named(block.ports, port.name) != nullptr)
-        continue;
-      error(block.site.place("input", port.name),
-            R"(this is missing: give it a link or a value under "in")");
-    }
-    return flat_.diagnostics.error_count() == errors;
   }
 
   static BlockSite body_site(const FlatBlock& block, const Json& json, const char* field) {
@@ -368,6 +340,7 @@ class Flattener {
   void order_after(BlockId id, const std::vector<BlockId>& earlier) {
     for (BlockId inner = id; inner < std::max(flat_.blocks[id].end, id + 1);) {
       FlatBlock& block = flat_.blocks[inner++];
+      spend_links(block.site, earlier.size(), limits::links);
       block.after.insert(block.after.end(), earlier.begin(), earlier.end());
       for (const FlatBody& body : block.bodies) inner += static_cast<BlockId>(body.weight);
     }
@@ -377,21 +350,10 @@ class Flattener {
   const Catalog& catalog_;
   std::vector<std::string> open_files_;
   uint64_t depth_ = 0;
+  uint64_t links_ = 0;
 };
 
 }  // namespace
-
-std::string no_such_output(const FlatBlock& block, std::string_view output,
-                           const std::vector<std::string_view>& outputs) {
-  const std::string name = in_quotes(block.name);
-  if (outputs.empty()) return name + " has no outputs";
-  if (output.empty()) {
-    return name + " has several outputs, " + listed(outputs) + ". Name one, as in " +
-           in_quotes(block.name + "." + std::string(outputs[0]));
-  }
-  return name + " has no output " + in_quotes(output) + "." + suggestion(output, outputs) +
-         " Its outputs: " + listed(outputs);
-}
 
 std::shared_ptr<const FlatPatch> flatten(const Patch& patch,
                                          std::shared_ptr<const Catalog> catalog) {

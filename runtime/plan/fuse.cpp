@@ -7,7 +7,7 @@ namespace heddle::plan {
 namespace {
 
 // In units of Node::cost.
-constexpr uint32_t most_inlined = 64;
+constexpr uint32_t most_inlined = 32;
 constexpr uint32_t most_recomputed = 6;   // For each element, when it could have been fused.
 constexpr uint32_t most_in_kernel = 160;  // Registers and compile time grow faster than this.
 
@@ -78,6 +78,7 @@ class Fuser {
     uint32_t joins_at = UINT32_MAX;  // The earliest stage of a reader that it could fuse with.
     NodeId group = none;
     uint32_t task = none;
+    uint32_t inlined_in = none;  // The last task that has paid for it.
     std::vector<Edge> edges;
     std::vector<NodeId> inlined;
     std::vector<Sequence> bodies;
@@ -262,13 +263,19 @@ class Fuser {
       const NodeId id = order[rank];
       const Node& node = graph_.nodes[id];
       Open& kernel = open[group_of(id)];
-      const uint32_t cost = node.cost;
+      const auto added_cost = [&] {
+        uint32_t cost = node.cost;
+        for (const NodeId light : nodes_[id].inlined)
+          cost += kernel.task == none || nodes_[light].inlined_in != kernel.task ? graph_.nodes[light].cost : 0;
+        return cost;
+      };
       const bool clashes = node.axes != 0 && kernel.axes != 0 && node.axes != kernel.axes;
-      if (kernel.task == none || clashes || kernel.cost + cost > most_in_kernel) {
+      if (kernel.task == none || clashes || kernel.cost + added_cost() > most_in_kernel) {
         kernel = {static_cast<uint32_t>(sequence.tasks.size())};
         sequence.tasks.emplace_back();
       }
-      kernel.cost += cost;
+      kernel.cost += added_cost();
+      for (const NodeId light : nodes_[id].inlined) nodes_[light].inlined_in = kernel.task;
       kernel.axes |= node.axes;
       Task& task = sequence.tasks[nodes_[id].task = kernel.task];
       task.members.push_back(id);

@@ -109,6 +109,7 @@ class Inference {
   std::vector<Wire> pass_indices_;
   Wire budget_;
   uint64_t calls_ = 0;
+  uint64_t literal_numbers_ = 0;
   uint64_t unrolled_ = 1;
   int loop_depth_ = 0;
   int fold_depth_ = 0;

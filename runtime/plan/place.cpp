@@ -118,10 +118,10 @@ class Placer final : public Addresses {
            });
   }
 
-  uint32_t temporary(uint64_t bytes) {
+  uint32_t temporary(uint64_t bytes, uint64_t most_times_larger = 4) {
     constexpr int most_tried = 16;
     auto free = free_.lower_bound(bytes);
-    for (int tried = 0; free != free_.end() && free->first <= bytes * 4 && tried < most_tried;
+    for (int tried = 0; free != free_.end() && free->first <= bytes * most_times_larger && tried < most_tried;
          ++free, ++tried) {
       if (bytes >= worth_waiting_for || adds_no_wait(free->second))
         return free_.extract(free).mapped().buffer;
@@ -182,7 +182,7 @@ class Placer final : public Addresses {
     for (size_t i = 0; reuses_ && bytes > 0 && i < std::min(scope().homes.size(), most_homes_tried); ++i) {
       const Home& home = scope().homes[i];
       const ValueId holder = holders_[home.buffer];
-      if (plan_.buffers[home.buffer].bytes == bytes && last_use(write.value) < home.needed_at &&
+      if (graph_.values[home.result].bytes() == bytes && last_use(write.value) < home.needed_at &&
           holder != 0 && last_use(holder) < scope().position && write.tied == 0 &&
           descends(task().ancestors, scope().position - last_use(holder)))
         return home.buffer;
@@ -202,9 +202,10 @@ class Placer final : public Addresses {
     Home& home = scope().homes[wish->second];
     if (is_vacant(home.buffer, write)) return home.buffer;
     if (home.partner == none) {
-      // A state's must be no one else's: it may be swapped between frames.
+      // A state's must be no one else's: it may be swapped between frames. In a loop's second
+      // pass, whatever else lay in the partner lies in the home, so it must be no larger.
       home.partner = scopes_.size() == 1 ? add_buffer(Buffer::Kind::Temporary, bytes, block())
-                                         : temporary(bytes);
+                                         : temporary(bytes, 1);
       scope().home_at[home.partner] = wish->second;
     }
     return is_vacant(home.partner, write) ? home.partner : temporary(bytes);

@@ -57,6 +57,7 @@ class Merger {
     condition_slots_[loop_.condition] = slots_.at(loop_.reads[0]);
     made_.name = loop_.name;
     made_.blocks = loop_.blocks;
+    made_.reads = loop_.reads;
     made_.launch = {.threads = {map_block_size, 1, 1}, .block = {map_block_size, 1, 1}, .cooperative = true, .strides = true};
     code_.root = item_for(loop_);
     for (const uint32_t buffer : scalar_buffers_)

@@ -16,16 +16,16 @@ __device__ __noinline__
 }
 
 // An index inside 0 to extent - 1. `inside` is cleared if the result should be zero instead.
-template <Edge Rule, class Index>
-HD_FN Index resolve(i64 index, Index extent, bool& inside) {
-  if (u64(index) < u64(extent)) return Index(index);
+template <Edge Rule, class Wide, class Index>
+HD_FN Index resolve(Wide index, Index extent, bool& inside) {
+  if (Wrapping<Wide>(index) < Wrapping<Wide>(extent)) return Index(index);
   if (Rule == Edge::Zero || extent == 0) {
     inside = false;
     return 0;
   }
   if (Rule == Edge::Clamp) return index < 0 ? 0 : extent - 1;
-  const i64 once = index < 0 ? index + extent : index - extent;
-  return Index(u64(once) < u64(extent) ? once : wrap_far(index, extent));
+  const Wide once = index < 0 ? index + extent : index - extent;
+  return Index(Wrapping<Wide>(once) < Wrapping<Wide>(extent) ? once : wrap_far(index, extent));
 }
 
 HD_FN i64 offset(i64 index, i64 by) { return i64(u64(index) + u64(by)); }
@@ -60,14 +60,23 @@ struct Reader : Extents<Rank, Index> {
     using Result = Like<S, T>;
     const f32 x = uv.x * f32(Index(this->width())) - 0.5F;
     const f32 y = Rank > 1 ? uv.y * f32(Index(this->height())) - 0.5F : 0;
-    const i64 left = cast<i32>(floor(x));
-    const i64 top = cast<i32>(floor(y));
-    const auto row = [&](i64 line) {
-      const auto first = cast<Result>(get(left, line, z));
-      return first + (cast<Result>(get(left + 1, line, z)) - first) * cast<S>(x - floor(x));
+    const auto width = Index(this->width());
+    const auto height = Index(this->height());
+    bool has_image = Rank <= 3 || this->size() > 0;
+    const Index image = leading_ * Index(this->depth()) + detail::resolve<Rule>(z, Index(this->depth()), has_image);
+    // Each of the two columns and rows is brought inside once, in as few bits as the buffer needs.
+    const auto before = [](f32 at) { return Index(clip(floor(at == at ? at : 0), -0x1p31F, 0x1.fffffep30F)); };
+    bool has_left = true, has_right = true;
+    const Index left = detail::resolve<Rule>(before(x), width, has_left);
+    const Index right = detail::resolve<Rule>(before(x) + 1, width, has_right);
+    const auto row = [&](Index line) {
+      bool has_row = has_image;
+      const T* cells = data_ + (image * height + detail::resolve<Rule>(line, height, has_row)) * width;
+      const auto first = cast<Result>(has_row && has_left ? cells[left] : T{});
+      return first + (cast<Result>(has_row && has_right ? cells[right] : T{}) - first) * cast<S>(x - floor(x));
     };
-    const Result upper = row(top);
-    return Rank > 1 ? Result(upper + (row(top + 1) - upper) * cast<S>(y - floor(y))) : upper;
+    const Result upper = row(before(y));
+    return Rank > 1 ? Result(upper + (row(before(y) + 1) - upper) * cast<S>(y - floor(y))) : upper;
   }
 };
 

@@ -1,6 +1,6 @@
-foreach(name frames edits)
+foreach(name edits frames start)
   add_executable(bench_${name} ${name}.cpp)
-  target_link_libraries(bench_${name} PRIVATE heddle)
+  target_link_libraries(bench_${name} PRIVATE heddle ${CMAKE_DL_LIBS})
 endforeach()
 
 # Its hand-made graphs call the libraries directly, so it alone links them.

@@ -3,9 +3,11 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +67,7 @@ def check(work: Workload, who: str, result: Result, expected: list[Array]) -> No
             sys.exit(f"{work.name}: {who}'s {name} is off NumPy's by {error:.2g}")
 
 
-def compare(work: Workload, scale: float, options: argparse.Namespace) -> None:
+def compare(work: Workload, scale: float, options: argparse.Namespace) -> list[dict[str, object]]:
     if work.starts:
         fetch_starts(work, options.device)
     expected = expected_outputs(work)
@@ -81,6 +83,15 @@ def compare(work: Workload, scale: float, options: argparse.Namespace) -> None:
             f" {memory:>8} {result.launches or '':>8} {ratio:>6}",
             flush=True,
         )
+    return [{"workload": work.name, "scale": scale, "who": who, "median": result.median} for who, result in results.items()]
+
+
+def show_start() -> None:
+    example = Path(__file__).parents[2] / "docs" / "examples" / "fountain.json"
+    first_frame = [float(run_program("bench_start", example)) for _ in range(4)]
+    listing = timeit.repeat(lambda: run_program("heddle", "blocks"), number=1, repeat=9)
+    print(f"{'first frame, with a warm cache':36} {statistics.median(first_frame[1:]):10.2f} ms")
+    print(f"{'heddle blocks':36} {statistics.median(listing) * 1e3:10.2f} ms")
 
 
 def show_edits(options: argparse.Namespace) -> None:
@@ -97,11 +108,12 @@ def show_edits(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = [*WORKLOADS, "edits"]
+    parts = [*WORKLOADS, "edits", "start", "capture", "soak"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
     parser.add_argument("--scales", nargs="+", type=float, default=[1], help="sizes, as factors")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="the medians, for plot.py")
     parser.add_argument("--device", default="cuda")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
@@ -110,11 +122,18 @@ def main() -> None:
     if options.device != "cpu":
         print(json.loads(run_program("heddle", "devices", "--json"))["devices"][0]["name"])
     print("workload   scale          median us     p99 us      MiB launches  ratio")
-    for part in options.parts or parts:
+    rows = []
+    for part in options.parts or parts[:-1]:
+        if part == "start":
+            show_start()
+        if part in ("capture", "soak"):
+            print(run_program(f"bench_{part}"), end="")
         if part == "edits":
             show_edits(options)
         for scale in options.scales if part in WORKLOADS else []:
-            compare(WORKLOADS[part](scale), scale, options)
+            rows += compare(WORKLOADS[part](scale), scale, options)
+            if options.save:
+                options.save.write_text(json.dumps(rows))
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ void measure_levels(const char* device) {
             engine.set_block(
                 "b25",
                 round % 2 == 0
-                    ? R"json({"type": "math.expr", "in": {"x": "b24"}, "set": {"code": "x.at(1, 0)"}})json"
+                    ? R"json({"type": "math.expr", "in": {"x": "b24"}, "set": {"code": "x.sample(here.uv)"}})json"
                     : R"({"type": "math.abs", "in": {"x": "b24"}})");
           }),
       "us");
@@ -103,6 +103,7 @@ void measure_levels(const char* device) {
       device,
       chain_of(50, 5,
                R"({"type": "blas.matmul", "in": {"a": "b24", "b": "b24", "alpha": "alpha"}})"));
+  show("recapture", time_edit(library, HEDDLE_LEVEL_RECAPTURE, [&](int round) { library.set_value("alpha", static_cast<float>(2 + round % 2)); }), "us");
   show("warm, with a recapture",
        time_edit(library, HEDDLE_LEVEL_RECAPTURE,
                  [&](int round) { library.set_value("n", 256 + round % 2 * 8); }),

@@ -36,8 +36,18 @@ foreach(name driver_spy nvtx_spy)
 endforeach()
 
 heddle_test(engine
-  data_test.cpp edits_test.cpp faults_test.cpp handles_test.cpp profiler_test.cpp reload_test.cpp
+  commits_test.cpp data_test.cpp edits_test.cpp faults_test.cpp handles_test.cpp profiler_test.cpp
+  reload_test.cpp sharing_test.cpp
   PER_DEVICE LINK heddle_test_rig)
 heddle_test(steady_frame steady_frame_test.cpp PER_DEVICE LINK heddle_test_rig)
 heddle_test(random_patches random_patch.cpp random_patches_test.cpp PER_DEVICE LINK heddle_test_rig)
 heddle_test(random_edits random_edits_test.cpp PER_DEVICE LINK heddle_test_rig)
+
+# Its loader is opened when it runs, so only the headers are needed.
+find_path(HEDDLE_VULKAN_INCLUDE_DIR vulkan/vulkan.h)
+if(HEDDLE_VULKAN_INCLUDE_DIR)
+  add_executable(test_vulkan vulkan_test.cpp)
+  target_include_directories(test_vulkan SYSTEM PRIVATE ${HEDDLE_VULKAN_INCLUDE_DIR})
+  target_link_libraries(test_vulkan PRIVATE heddle_test_rig)
+  heddle_add_device_test(vulkan.cuda cuda test_vulkan)
+endif()

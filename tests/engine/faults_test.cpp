@@ -112,9 +112,10 @@ TEST_CASE("when any one driver call fails, the engine stays usable and nothing l
     CHECK(std::exchange(Saboteur::alive, 0) == 0);
     if (failures == 0 && !Saboteur::failed.empty()) ++absorbed[Saboteur::failed];
   }
-  // These have another way to the same end: a new graph, a longer wait, or the pool's spare memory.
+  // These have another way to the same end: a new graph, a longer wait, the pool's spare memory, or
+  // a second try in the background.
   for (const auto& [name, count] : absorbed) {
-    const bool has_fallback = std::ranges::any_of(std::array{"cuGraphExec", "cuEvent", "cuStreamSynchronize", "cuMem"},
+    const bool has_fallback = std::ranges::any_of(std::array{"cuGraphExec", "cuEvent", "cuStreamSynchronize", "cuMem", "cuOccupancy"},
                                                   [&, called = name](const char* start) { return called.starts_with(start); });
     CHECK_MESSAGE(has_fallback, name, " failed unnoticed");
   }

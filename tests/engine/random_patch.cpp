@@ -112,6 +112,13 @@ class Maker {
     }
   }
 
+  // By way of a buffer that is larger than those that a loop carries.
+  void wide_stencil(Scope& scope) {
+    const std::string slope = write(scope, "math.expr", link("x", pick(scope, Kind::Image)), code("f32x2(x.at(1, 0), x.at(0, 1)) - x"));
+    const std::string spread = write(scope, "math.expr", link("x", slope), code("x.at(-1, 0).x + x.at(0, -1).y"));
+    add(scope, Kind::Image, "math.expr", link("x", spread) + link("b", pick(scope, Kind::Image)), code("fract(x.at(1, 1) * 0.2 + b.at(1, 0))"));
+  }
+
   void reduce(Scope& scope) {
     constexpr std::array types = {"array.sum", "array.max", "array.mean"};
     const char* type = types[below(3)];
@@ -193,7 +200,7 @@ class Maker {
 
   void add_any(Scope& scope) {
     const size_t choice = below(16);
-    if (choice < 3) return stencils(scope);
+    if (choice < 3) return choice == 0 && scope.in_loop ? wide_stencil(scope) : stencils(scope);
     if (choice < 6) return reduce(scope);
     if (choice < 7) return filter(scope);
     if (choice < 8) return append(scope);

@@ -106,9 +106,9 @@ def nested(depth):
     return {"heddle": 1, "inputs": {"x": knob(1)}} | inner
 
 
-def multiplying(cli):
-    cli.write("level0.json", nested(0))
-    for level in range(1, 13):
+def multiplying(cli, leaf=None, levels=12):
+    cli.write("level0.json", leaf or nested(0))
+    for level in range(1, levels + 1):
         blocks = {f"b{k}": block(f"./level{level - 1}.json", x="x") for k in range(10)}
         file = cli.write(f"level{level}.json", {"heddle": 1, "inputs": {"x": knob(1)}} | body(blocks, out="b0"))
     return file.read_text()
@@ -130,8 +130,12 @@ def sized(shape):
         lambda _: sized([1 << 32, 1 << 32]),
         lambda _: sized([1 << 62, 4, 0]),
         lambda _: {"heddle": 1} | body({"e": expr("(" * 100_000)}, y="e"),
+        lambda _: {"heddle": 1} | body({"e": expr("1", **{f"p{k}": 1 for k in range(100_000)})}, y="e"),
+        lambda _: {"heddle": 1} | body({}, **{f"y{k}": 1 for k in range(200_000)}),
+        lambda cli: multiplying(cli, nested(0) | body({"b": block("math.sin", x=[0] * 100_000)}, out="b"), 3),
+        lambda cli: multiplying(cli, nested(0) | body({"a": expr("1"), "b": expr("2") | {"after": ["a"] * 5000}}, out="b"), 3),
     ],
-    ids=["file", "depth", "values", "nesting", "groups", "buffer", "wrapping", "wrapping to none", "code"],
+    ids=["file", "depth", "values", "nesting", "groups", "buffer", "wrapping", "wrapping to none", "code", "ports", "outputs", "literals", "links"],
 )
 def test_past_a_limit_comes_a_clear_refusal_in_little_memory(cli, make):
     done = subprocess.run(

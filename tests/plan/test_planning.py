@@ -88,3 +88,11 @@ def test_fusion_is_bounded(cli):
     blocks = {f"b{k}": block("math.sin", x=f"b{k - 1}" if k else "x") for k in range(5000)}
     steps = cli.plan(body(blocks, y="b4999"), {"x": IMAGE})["steps"]
     assert 10 < max(len(step["blocks"]) for step in steps) < 200
+
+
+def test_the_scalars_that_a_kernel_works_out_count_toward_its_bound(cli):
+    blocks = {}
+    for k in range(60):
+        blocks |= {f"s{k}_{j}": block("math.add", a=f"s{k}_{j - 1}" if j else 1.0, b=2.0) for j in range(20)}
+        blocks[f"m{k}"] = block("math.mul", a=f"m{k - 1}" if k else "x", b=f"s{k}_19")
+    assert max(len(step["blocks"]) for step in cli.plan(body(blocks, y="m59"), {"x": IMAGE})["steps"]) < 200

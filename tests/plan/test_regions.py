@@ -88,3 +88,31 @@ def test_a_delay_in_a_branch_rests_while_it_is_not_taken(heddle):
 def test_a_delay_may_not_stand_in_a_loop(cli):
     inner = body({"last": block("flow.delay", initial=0.0, next="x")}, x="last")
     assert 'block "r/last"' in cli.error(body({"r": block("flow.repeat", count=2, x=1.0) | {"body": inner}}, y="r.x"))
+
+
+@BOTH_WAYS
+def test_a_loop_that_swaps_may_hold_a_larger_temporary(heddle, flags):
+    blocks = {"wide": expr("f32x4(x.at(1))", x="x"), "back": expr("x.at(-1).y", x="wide")}
+    inner = body(blocks | {"f": expr("x.at(1) + back.at(1)", x="x", back="back")}, x="f")
+    patch = body({"r": block("flow.repeat", count="n", x="x") | {"body": inner}}, y="r.x")
+    given = {"x": np.ones(4096, np.float32)}
+    result = heddle.run(patch | {"inputs": {"n": knob(4, "i32")}}, given, flags=[*flags, "--guard-bands"])
+    assert np.array_equal(result["y"], given["x"] * 16)
+
+
+@BOTH_WAYS
+def test_one_delay_may_reset_another_with_the_same_start(heddle, flags):
+    blocks = {
+        "start": block("array.sum", x="x"),
+        "timer": block("flow.delay", initial="start", next="ticked"),
+        "ticked": expr("x + 1", x="timer"),
+        "due": expr("x == 12", x="timer"),
+        "last": block("flow.delay", initial="start", next="doubled", reset="due"),
+        "doubled": expr("x * 2", x="last"),
+    }
+    assert heddle.run(body(blocks, y="doubled"), {"x": X}, frames=4, flags=flags)["y"] == 40
+
+
+def test_a_carried_name_in_the_wrong_case_gets_a_warning(cli):
+    loop = block("flow.repeat", count=2, x=1.0) | {"body": body({"f": expr("x + 1", x="x")}, X="f")}
+    assert "Letter case matters" in cli.check(body({"r": loop}, y="r.X")).stderr

@@ -14,6 +14,11 @@ FIELD(plugin_path_count, 24, 8) FIELD(cache_folder, 32, 8) FIELD(log, 40, 8) FIE
 FIELD(log_level, 56, 4) FIELD(frames_in_flight, 60, 4) FIELD(pass_budget, 64, 8)
 FIELD(frames_per_second, 72, 8) FIELD(compile_seconds, 80, 8)
 #undef STRUCT
+#define STRUCT heddle_resource_description
+SIZE(64) FIELD(struct_size, 0, 4) FIELD(kind, 4, 4) FIELD(flags, 8, 4) FIELD(fd, 12, 4)
+FIELD(object, 16, 8) FIELD(memory_size, 24, 8) FIELD(offset, 32, 8) FIELD(layout, 40, 8)
+FIELD(row_pitch, 48, 8) FIELD(slice_pitch, 56, 8)
+#undef STRUCT
 #define STRUCT heddle_commit_result
 SIZE(16) FIELD(struct_size, 0, 4) FIELD(levels, 4, 4) FIELD(seconds, 8, 8)
 #undef STRUCT

@@ -9,6 +9,8 @@ namespace {
 
 constexpr size_t max_code_bytes = size_t{1} << 20;
 
+constexpr std::string_view no_break_space = "\xc2\xa0";  // Code pasted from a page has them.
+
 // Longer ones first.
 constexpr auto long_symbols = std::to_array<std::string_view>(
     {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=",
@@ -25,7 +27,8 @@ bool in_name(char c) {
 bool is_hex(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
 
 size_t name_length(std::string_view text) {
-  return static_cast<size_t>(std::find_if_not(text.begin(), text.end(), in_name) - text.begin());
+  text = text.substr(0, static_cast<size_t>(std::find_if_not(text.begin(), text.end(), in_name) - text.begin()));
+  return std::min(text.size(), text.find(no_break_space));
 }
 
 // Takes in whatever clings to the number, so that "1.2.3" and "2x" are each one bad number.
@@ -34,6 +37,7 @@ size_t number_length(std::string_view text) {
   for (; length < text.size(); ++length) {
     const char c = text[length];
     const bool after_e = !is_hex(text) && (text[length - 1] == 'e' || text[length - 1] == 'E');
+    if (text.substr(length).starts_with(no_break_space)) break;
     if (!in_name(c) && c != '.' && !(after_e && (c == '+' || c == '-'))) break;
   }
   return length;
@@ -80,7 +84,9 @@ class Lexer {
   void skip_blanks() {
     while (true) {
       advance(rest_.find_first_not_of(" \t\r\n"));
-      if (rest_.starts_with("//")) {
+      if (rest_.starts_with(no_break_space)) {
+        advance(no_break_space.size());
+      } else if (rest_.starts_with("//")) {
         const std::string_view comment = rest_.substr(0, rest_.find('\n'));
         if (!tokens_.empty() && tokens_.back().line == line_) tokens_.back().comment = comment;
         advance(comment.size());

@@ -27,6 +27,21 @@ class HostEvent final : public Event {
   Clock::time_point time_;
 };
 
+class HostResource final : public Resource {
+ public:
+  using Resource::Resource;
+
+  std::byte* address() const override { return static_cast<std::byte*>(spec().object) + spec().offset; }
+  void copy(std::byte* dense, bool into_resource) override {
+    for (uint64_t z = 0; z < spec().depth(); ++z) {
+      for (uint64_t y = 0; y < spec().height(); ++y, dense += spec().row_bytes()) {
+        std::byte* const row = address() + z * spec().slice_pitch + y * spec().row_pitch;
+        std::memcpy(into_resource ? row : dense, into_resource ? dense : row, spec().row_bytes());
+      }
+    }
+  }
+};
+
 std::byte* address_at(const Bytes& arguments, size_t at) {
   std::byte* address = nullptr;
   std::memcpy(&address, &arguments[at], sizeof address);
@@ -144,6 +159,14 @@ class CpuDevice final : public Device {
                     source + z * range.source.slice + y * range.source.row, range.width);
       }
     }
+  }
+
+  ResourcePtr import_resource(const ResourceSpec& spec) override {
+    if (spec.kind != ResourceSpec::Kind::Address) throw Error("only the cuda device shares with a renderer", HEDDLE_UNSUPPORTED);
+    return std::make_shared<HostResource>(spec);
+  }
+  std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind, void*, int) override {
+    throw Error("only the cuda device shares with a renderer", HEDDLE_UNSUPPORTED);
   }
 
  private:

@@ -33,6 +33,8 @@ class Driver {
   }
   [[noreturn]] void fail(CUresult result) const;
   std::string version() const;
+  // Null if this system's driver lacks it.
+  void* optional(const char* name) const { return library_.symbol(name); }
 
   HEDDLE_DRIVER_FUNCTION(cuInit);
   HEDDLE_DRIVER_FUNCTION(cuDriverGetVersion);
@@ -106,6 +108,25 @@ class Driver {
   HEDDLE_DRIVER_FUNCTION(cuGraphExecChildGraphNodeSetParams);
   HEDDLE_DRIVER_FUNCTION(cuGraphNodeSetEnabled);
   HEDDLE_DRIVER_FUNCTION(cuGraphLaunch);
+
+  HEDDLE_DRIVER_FUNCTION(cuDeviceGetUuid);
+  HEDDLE_DRIVER_FUNCTION(cuDeviceGetLuid);
+  HEDDLE_DRIVER_FUNCTION(cuGraphicsUnregisterResource);
+  HEDDLE_DRIVER_FUNCTION(cuGraphicsMapResources);
+  HEDDLE_DRIVER_FUNCTION(cuGraphicsUnmapResources);
+  HEDDLE_DRIVER_FUNCTION(cuGraphicsResourceGetMappedPointer);
+  HEDDLE_DRIVER_FUNCTION(cuGraphicsSubResourceGetMappedArray);
+  HEDDLE_DRIVER_FUNCTION(cuArray3DGetDescriptor);
+  HEDDLE_DRIVER_FUNCTION(cuImportExternalMemory);
+  HEDDLE_DRIVER_FUNCTION(cuDestroyExternalMemory);
+  HEDDLE_DRIVER_FUNCTION(cuExternalMemoryGetMappedBuffer);
+  HEDDLE_DRIVER_FUNCTION(cuExternalMemoryGetMappedMipmappedArray);
+  HEDDLE_DRIVER_FUNCTION(cuMipmappedArrayGetLevel);
+  HEDDLE_DRIVER_FUNCTION(cuMipmappedArrayDestroy);
+  HEDDLE_DRIVER_FUNCTION(cuImportExternalSemaphore);
+  HEDDLE_DRIVER_FUNCTION(cuDestroyExternalSemaphore);
+  HEDDLE_DRIVER_FUNCTION(cuWaitExternalSemaphoresAsync);
+  HEDDLE_DRIVER_FUNCTION(cuSignalExternalSemaphoresAsync);
 };
 
 struct Card {

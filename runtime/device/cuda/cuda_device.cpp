@@ -1,6 +1,7 @@
 #include "device/cuda/capture.hpp"
 #include "device/cuda/function.hpp"
 #include "device/cuda/graph.hpp"
+#include "device/cuda/interop.hpp"
 #include "device/cuda/pool.hpp"
 #include "device/cuda/transfer.hpp"
 
@@ -162,6 +163,11 @@ class CudaDevice final : public Device {
   }
   void run_after(void* other) override { order(static_cast<CUstream>(other), stream_.get()); }
   void run_before(void* other) override { order(stream_.get(), static_cast<CUstream>(other)); }
+
+  ResourcePtr import_resource(const ResourceSpec& spec) override { return cuda::import_resource(context_, stream_, spec); }
+  std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind kind, void* object, int fd) override {
+    return cuda::import_semaphore(context_, stream_, kind, object, fd);
+  }
 
  private:
   void copy_on(CUstream stream, void* target, const void* source, uint64_t bytes) const {

@@ -31,10 +31,12 @@ heddle_status heddle_engine_upload(heddle_engine engine, const char* input,
 }
 
 heddle_status heddle_engine_upload_file(heddle_engine engine, const char* input, const char* path) {
-  return with_engine(engine, [&](Engine& self) {
+  return with_engine(engine, [&](Engine& self, Engine::Lock& lock) {
     std::vector<std::string> notes;
     const Type type = self.editor().buffer_input(required(input, "the input")).type;
+    lock.unlock();  // Frames go on meanwhile.
     const Array array = read_array(to_path(required(path, "the path")), type, notes);
+    lock.lock();
     self.upload(input, array.layout, array.bytes.data(), std::move(notes));
   });
 }

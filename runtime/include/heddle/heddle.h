@@ -6,6 +6,7 @@
 #include "api/edit.h"
 #include "api/engine.h"
 #include "api/files.h"
+#include "api/graphics.h"
 #include "api/reports.h"
 
 #endif

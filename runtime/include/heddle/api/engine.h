@@ -41,10 +41,11 @@ typedef struct heddle_engine_options {
 } heddle_engine_options;
 
 /* `options` may be NULL. HEDDLE_NO_DEVICE says what is missing. A plugin that cannot be loaded
- * becomes a warning among the diagnostics. */
+ * becomes a warning among the diagnostics. An unknown flag is HEDDLE_UNSUPPORTED. */
 HEDDLE_API heddle_status heddle_engine_create(const heddle_engine_options* options,
                                               heddle_engine* engine);
-/* Waits for the frames in flight. Views and readbacks stay valid until they are released. */
+/* Waits for the frames in flight; or, if another thread is in a call, that call does as it ends.
+ * Views and readbacks stay valid until they are released. */
 HEDDLE_API heddle_status heddle_engine_destroy(heddle_engine engine);
 
 /* How a commit reached the running graph, cheapest first. */
@@ -66,7 +67,8 @@ typedef struct heddle_commit_result {
 
 /* Sends the edits and uploads made since the last commit on their way, and does not wait for a
  * compiler. They take effect together or not at all; until then the last good plan runs. The
- * edits of a failed commit stay in the patch, to be mended. `ticket` may be NULL. */
+ * edits of a failed commit stay in the patch, to be mended, and a commit of nothing new fares as the
+ * last did. Later commits of only values and uploads reach both plans. `ticket` may be NULL. */
 HEDDLE_API heddle_status heddle_engine_commit(heddle_engine engine, heddle_ticket* ticket);
 
 /* HEDDLE_OK once the next launch will show the commit, HEDDLE_BUSY before, and HEDDLE_FAILED if it
@@ -117,14 +119,15 @@ typedef struct heddle_engine_state {
 HEDDLE_API heddle_status heddle_engine_poll(heddle_engine engine, heddle_engine_state* state);
 
 enum {
-  HEDDLE_WATCH_CODE = 1, /* plugins, kernels, sidecars, headers and patches used as blocks */
+  HEDDLE_WATCH_CODE = 1, /* plugins, kernels, sidecars, headers, default files, patches used as blocks */
   HEDDLE_WATCH_PATCH =
       2 /* the file last loaded. A knob keeps its value unless the file's changed */
 };
 
-/* From now on, reloads and commits those files when they are saved. 0 stops that. */
+/* From now on, reloads and commits those files when they are saved. 0 stops that. A reload of the
+ * patch takes the place of the host's edits, and commits the knobs and uploads that are waiting. */
 HEDDLE_API heddle_status heddle_engine_watch(heddle_engine engine, uint32_t what);
-/* Looks once, now, for changed code, and commits. */
+/* Looks once, now, for changed code and default files, and commits. It tries a failed commit again. */
 HEDDLE_API heddle_status heddle_engine_reload(heddle_engine engine, heddle_ticket* ticket);
 
 HEDDLE_END_C
