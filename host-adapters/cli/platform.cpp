@@ -33,7 +33,8 @@ bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 void keep_interrupts_from_libraries() {
 #ifdef _WIN32
-  SetConsoleCtrlHandler([](DWORD) -> BOOL { return catching && !was_interrupted.exchange(true); }, TRUE);
+  SetConsoleCtrlHandler([](DWORD) -> BOOL { return catching && !was_interrupted.exchange(true); },
+                        TRUE);
 #else
   sigset_t stops;
   sigemptyset(&stops);

@@ -1,9 +1,9 @@
 #include "text.hpp"
 
-#include <fstream>
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <fstream>
 #include <mutex>
 
 #include "command.hpp"

@@ -65,7 +65,8 @@ std::string read_whole_file(const fs::path& path, uint64_t max_bytes) {
   return contents;
 }
 
-void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts, bool durable) {
+void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts,
+                  bool durable) {
   std::error_code code;
   const fs::file_status old = fs::status(path, code);
   if (fs::exists(old) && !fs::is_regular_file(old)) {  // A device or a pipe cannot be replaced.

@@ -20,7 +20,8 @@ std::string read_whole_file(const fs::path& path, uint64_t max_bytes);
 
 // Writes beside the file and renames, so that a reader or a crash never sees half of it. A
 // `durable` file also outlasts a power cut, which takes some milliseconds.
-void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts, bool durable = false);
+void replace_file(const fs::path& path, std::initializer_list<std::string_view> parts,
+                  bool durable = false);
 
 // Differs between calls, threads and processes.
 std::string unique_name();

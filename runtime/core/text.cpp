@@ -95,11 +95,14 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string_vie
     }
   }
   if (nearest.empty()) return "";
-  const auto combines = [](std::string_view text) { return text.find('\xcc') != std::string_view::npos; };
+  const auto combines = [](std::string_view text) {
+    return text.find('\xcc') != std::string_view::npos;
+  };
   return " Did you mean " + in_quotes(nearest) + "?" +
-         (best == 0                              ? " Letter case matters."
-          : combines(wrong) != combines(nearest) ? " One of the two writes an accent as a character of its own."
-                                                 : "");
+         (best == 0 ? " Letter case matters."
+          : combines(wrong) != combines(nearest)
+              ? " One of the two writes an accent as a character of its own."
+              : "");
 }
 
 std::string size_text(uint64_t bytes) {

@@ -118,7 +118,8 @@ class Device {
   virtual void run_before(void* /*other*/) {}
 
   virtual ResourcePtr import_resource(const ResourceSpec& spec) = 0;
-  virtual std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind kind, void* object, int fd) = 0;
+  virtual std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind kind, void* object,
+                                                      int fd) = 0;
 
  private:
   virtual MemoryPtr allocate_plain(uint64_t bytes) = 0;

@@ -7,7 +7,14 @@
 namespace heddle::device {
 
 struct ResourceSpec {
-  enum class Kind : uint32_t { Address = 1, D3D11, D3D12Resource, D3D12Heap, VulkanWin32, VulkanFd };
+  enum class Kind : uint32_t {
+    Address = 1,
+    D3D11,
+    D3D12Resource,
+    D3D12Heap,
+    VulkanWin32,
+    VulkanFd
+  };
 
   Kind kind = Kind::Address;
   bool is_texture = false;
@@ -21,13 +28,18 @@ struct ResourceSpec {
   uint64_t row_pitch = 0;
   uint64_t slice_pitch = 0;
 
-  uint64_t row_bytes() const { return static_cast<uint64_t>(layout.shape.from_end(0)) * layout.type.size(); }
+  uint64_t row_bytes() const {
+    return static_cast<uint64_t>(layout.shape.from_end(0)) * layout.type.size();
+  }
   uint64_t height() const { return static_cast<uint64_t>(layout.shape.from_end(1)); }
   uint64_t depth() const { return static_cast<uint64_t>(layout.shape.from_end(2)); }
-  bool is_dense() const { return !is_texture && row_pitch == row_bytes() && slice_pitch == row_pitch * height(); }
+  bool is_dense() const {
+    return !is_texture && row_pitch == row_bytes() && slice_pitch == row_pitch * height();
+  }
   // From the first byte of linear memory to its last.
   uint64_t span() const {
-    return is_dense() ? layout.bytes() : (depth() - 1) * slice_pitch + (height() - 1) * row_pitch + row_bytes();
+    return is_dense() ? layout.bytes()
+                      : (depth() - 1) * slice_pitch + (height() - 1) * row_pitch + row_bytes();
   }
 };
 

@@ -40,7 +40,8 @@ Engine::Engine(EngineOptions options)
       outputs_(device_, janitor_),
       functions_(std::make_unique<FunctionCache>(device_, options_.compile_seconds,
                                                  [this] { signal_.notify(); })) {
-  options_.planning.reside = !options_.step_by_step && (!device_ || device_->can_run_loops_in_kernels());
+  options_.planning.reside =
+      !options_.step_by_step && (!device_ || device_->can_run_loops_in_kernels());
   assembler_ = {device_, functions_.get()};
   builds_ = std::make_unique<BuildQueue>(assembler_, signal_);
 }
@@ -186,7 +187,9 @@ void Engine::attach_input(std::string_view input, device::ResourcePtr resource) 
   const InputSpec& spec = editor_.buffer_input(input);
   const Layout& layout = resource->spec().layout;
   if (spec.capacity || (spec.type && spec.type != layout.type))
-    throw Error("input " + in_quotes(input) + ": it is counted, or of another type than the resource's " + layout.type.name(), HEDDLE_INVALID_ARGUMENT);
+    throw Error("input " + in_quotes(input) +
+                    ": it is counted, or of another type than the resource's " + layout.type.name(),
+                HEDDLE_INVALID_ARGUMENT);
   device::MemoryPtr memory = inputs_.is_bound(input) ? sharing_.memory_of(input, layout) : nullptr;
   if (!memory) {
     memory = device().allocate(layout.bytes());
@@ -196,8 +199,11 @@ void Engine::attach_input(std::string_view input, device::ResourcePtr resource) 
   sharing_.attach_input(input, std::move(resource), std::move(memory));
 }
 
-void Engine::flush() {
-  if (auto refused = running_->flush()) janitor_.retire(std::move(refused));
+bool Engine::flush() {
+  std::unique_ptr<device::Graph> refused = running_->flush();
+  if (!refused) return true;
+  janitor_.retire(std::move(refused));
+  return false;
 }
 
 const char* Engine::launch(std::optional<std::pair<double, double>> time) {
@@ -251,7 +257,9 @@ void Engine::reset(std::string_view block) {
       if (is_under(path, rename->second)) path.replace(0, rename->second.size(), rename->first);
     }
   }
-  const auto is_target = [&](const plan::FlatBlock& each) { return is_under(each.site.path, path); };
+  const auto is_target = [&](const plan::FlatBlock& each) {
+    return is_under(each.site.path, path);
+  };
   if (!block.empty() && plan_ && std::ranges::none_of(plan_->patch->blocks, is_target) &&
       !editor_.patch().root()["blocks"][block]) {
     std::vector<std::string_view> paths;

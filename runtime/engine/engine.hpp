@@ -109,8 +109,9 @@ class Engine {
   void poll_frames();
   void set_diagnostics(Diagnostics& kept, Diagnostics now);
 
-  Outcome& new_ticket();
-  bool values_are_hot() const;
+  Outcome& new_ticket(Clock::time_point start = Clock::now());
+  uint32_t levels_of_values();
+  bool record_values();
   bool commit_values(uint64_t ticket, bool shows);
   bool take_late_values(Build& build) const;
   void start_build(Outcome& outcome, bool may_plan_here);
@@ -118,7 +119,8 @@ class Engine {
   void end_build(std::unique_ptr<Build> build);
   uint32_t install(Build& build);
   void take_optimised_code();
-  void flush();
+  // False if the driver refused an update, so that there is a new graph.
+  bool flush();
 
   Watcher::Stamps changed_files(bool code, bool patch);
   bool reload_code();

@@ -13,23 +13,27 @@ double seconds_since(Engine::Clock::time_point start) {
 
 }  // namespace
 
-Engine::Outcome& Engine::new_ticket() {
+Engine::Outcome& Engine::new_ticket(Clock::time_point start) {
   ++last_ticket_;
-  return outcomes_[last_ticket_ % outcomes_.size()] = {.ticket = last_ticket_,
-                                                       .start = Clock::now()};
+  return outcomes_[last_ticket_ % outcomes_.size()] = {.ticket = last_ticket_, .start = start};
 }
 
 uint64_t Engine::commit(bool may_plan_here) {
   using Need = Inputs::Need;
   if (lost_) require_device();
   take_finished();
+  const Clock::time_point start = Clock::now();
   const bool new_structure = editor_.structure_edited();
   const bool new_values = !editor_.edited_values().empty();
   const Need data = inputs_.need(running_.get());
-  const bool needs_plan = new_structure || data == Need::NewPlan || (new_values && !values_are_hot());
-  const bool shows = !needs_plan && data != Need::CommittedPlan && (new_values || data != Need::Nothing);
+  const uint32_t value_levels = levels_of_values();
+  const bool needs_plan =
+      new_structure || data == Need::NewPlan || value_levels == plan::cold ||
+      ((value_levels & plan::recapture) != 0 && (data == Need::CommittedPlan || !record_values()));
+  const bool shows =
+      !needs_plan && data != Need::CommittedPlan && (new_values || data != Need::Nothing);
   const uint32_t data_levels = inputs_.commit(running_.get(), shows);
-  Outcome& outcome = new_ticket();
+  Outcome& outcome = new_ticket(start);
   if (new_structure) {
     committed_ = editor_.patch();
     options_.planning.values.clear();
@@ -46,9 +50,8 @@ uint64_t Engine::commit(bool may_plan_here) {
     return outcome.ticket;
   }
   if (shows) {
-    outcome.levels = data_levels | (new_values ? plan::hot : 0U);
+    outcome.levels = data_levels | value_levels | (flush() ? 0U : plan::cold);
     outcome.status = HEDDLE_OK;
-    flush();
     outcome.seconds = seconds_since(outcome.start);
     last_edit_ = outcome;
   }
@@ -61,13 +64,40 @@ uint64_t Engine::commit(bool may_plan_here) {
   return outcome.ticket;
 }
 
-bool Engine::values_are_hot() const {
-  return running_ && std::ranges::all_of(editor_.edited_values(), [&](const Editor::Entry* entry) {
+// The levels at which the running plan can take the edited values: `cold` if it cannot.
+uint32_t Engine::levels_of_values() {
+  uint32_t levels = 0;
+  for (const Editor::Entry* entry : editor_.edited_values()) {
+    const auto& [key, value] = *entry;
     // In the running plan, the name may still be another block's.
-    const std::string_view block = std::string_view(entry->first).substr(0, entry->first.find('.'));
+    const std::string_view block = std::string_view(key).substr(0, key.find('.'));
     const auto touches = [&](const auto& rename) { return is_under(block, rename.second); };
-    return std::ranges::none_of(renames_, touches) && running_->hot_parameter(entry->first, entry->second.scalar) != plan::none;
-  });
+    const uint32_t parameter = running_ ? running_->hot_parameter(key, value.scalar) : plan::none;
+    if (parameter == plan::none || std::ranges::any_of(renames_, touches)) return plan::cold;
+    const bool records =
+        running_->is_recorded(parameter) && running_->values()[parameter] != value.scalar;
+    levels |= records ? plan::recapture : plan::hot;
+  }
+  return levels;
+}
+
+// A library may refuse a value. Then all stays as it was, and a build will say why.
+bool Engine::record_values() {
+  // A build may hold the libraries for a second.
+  if (ended_build_ < newest_build_) return false;
+  std::vector<std::pair<uint32_t, Scalar>> before;
+  for (const Editor::Entry* entry : editor_.edited_values()) {
+    const uint32_t parameter = running_->hot_parameter(entry->first, entry->second.scalar);
+    before.emplace_back(parameter, running_->values()[parameter]);
+    running_->set_parameter(parameter, entry->second.scalar);
+  }
+  try {
+    if (device_->record(running_->program(), false)) return true;
+  } catch (const Error& error) {
+    if (error.status() == HEDDLE_DEVICE_LOST) throw;
+  }
+  for (const auto& [parameter, value] : before) running_->set_parameter(parameter, value);
+  return false;
 }
 
 // Says whether one of them may have been the fault of the last build.
@@ -90,8 +120,8 @@ void Engine::start_build(Outcome& outcome, bool may_plan_here) {
   const bool was_building = ended_build_ < newest_build_;
   outcome.build = newest_build_ = outcome.ticket;
   auto build = std::make_unique<Build>(Build{outcome.ticket, committed_, catalog_,
-                                             options_.planning, inputs_.suiting(committed_), states_,
-                                             renames_applied_ + renames_.size()});
+                                             options_.planning, inputs_.suiting(committed_),
+                                             states_, renames_applied_ + renames_.size()});
   build->states.rename(renames_, nullptr);
   if (running_) build->predecessor = Predecessor(*running_);
   build->flat = flat_;
@@ -151,7 +181,8 @@ void Engine::end_build(std::unique_ptr<Build> build) {
   if (is_newest) late_values_.clear();
   const auto catalog = build_status_ == HEDDLE_OK ? build->catalog : nullptr;
   janitor_.retire(std::move(build), catalog);
-  if (is_newest && had_late_values && may_depend_on_values && !lost_) start_build(new_ticket(), false);
+  if (is_newest && had_late_values && may_depend_on_values && !lost_)
+    start_build(new_ticket(), false);
 }
 
 // False if one of them needs another plan.
@@ -160,7 +191,8 @@ bool Engine::take_late_values(Build& build) const {
   for (const auto& [key, late] : late_values_) {
     if (late.first <= build.ticket) continue;
     const uint32_t parameter = next.hot_parameter(key, late.second);
-    if (parameter != plan::none) {
+    if (parameter != plan::none &&
+        (!next.is_recorded(parameter) || next.values()[parameter] == late.second)) {
       next.set_parameter(parameter, late.second);
     } else if (next.has_parameter(key)) {
       return false;

@@ -132,16 +132,17 @@ Json Engine::report_profile() {
   if (frames_.completed() == frames_.launched() && ended_build_ == newest_build_) janitor_.drain();
   const device::MemoryUse use = device_ ? device_->memory_use() : device::MemoryUse();
   const FunctionCache::Counters cache = functions_->counters();
-  Json report = Json::object({{"device", device_ ? device_->name() : "none"},
-                       {"frames", frames_.launched()},
-                       {"memory", Json::object({{"in_use", use.in_use},
-                                                {"pooled", use.pooled},
-                                                {"allocations", use.allocations}})},
-                       {"cache", Json::object({{"memory_hits", cache.memory_hits},
-                                               {"disk_hits", cache.disk_hits},
-                                               {"compiles", cache.compiles}})},
-                       {"last_edit", Json::object({{"levels", level_names(last_edit_.levels)},
-                                                   {"seconds", last_edit_.seconds}})}});
+  Json report =
+      Json::object({{"device", device_ ? device_->name() : "none"},
+                    {"frames", frames_.launched()},
+                    {"memory", Json::object({{"in_use", use.in_use},
+                                             {"pooled", use.pooled},
+                                             {"allocations", use.allocations}})},
+                    {"cache", Json::object({{"memory_hits", cache.memory_hits},
+                                            {"disk_hits", cache.disk_hits},
+                                            {"compiles", cache.compiles}})},
+                    {"last_edit", Json::object({{"levels", level_names(last_edit_.levels)},
+                                                {"seconds", last_edit_.seconds}})}});
   if (running_ && !lost_) profiler_.report(*running_, *device_, report);
   return report;
 }

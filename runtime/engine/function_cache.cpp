@@ -53,7 +53,8 @@ void FunctionCache::request(const Codes& wanted, const Codes& in_use, bool quick
     // A failure is not kept either: its cause may have been a full disk.
     entry.stopped =
         (entry.busy && !keep.contains(item.first)) || (!entry.function && entry.failure);
-    if (entry.last_use == 0 && !keep.contains(item.first)) entry.last_use = ++uses_;  // So that it can go.
+    if (entry.last_use == 0 && !keep.contains(item.first))
+      entry.last_use = ++uses_;  // So that it can go.
     if (entry.stopped) dropped.push_back(item.second);
     return entry.stopped.load();
   });

@@ -128,7 +128,8 @@ Inputs::Need Inputs::need(const Instance* running) const {
   for (const auto& [name, each] : slots_) {
     if (!each.replacement && !each.staged_bytes) continue;
     const InputData* old = find_in(committed_, name);
-    if (running == nullptr || old == nullptr || (each.replacement && each.replacement->bound != old->bound))
+    if (running == nullptr || old == nullptr ||
+        (each.replacement && each.replacement->bound != old->bound))
       return Need::NewPlan;
     const plan::BoundInput* planned = find_in(running_, name);
     const bool fits = planned != nullptr && *planned == old->bound;
@@ -148,8 +149,10 @@ uint32_t Inputs::commit(Instance* running, bool shows) {
     if (!each.replacement && !each.staged_bytes) continue;
     InputData& current = committed_[name];
     const uint32_t buffer = running != nullptr ? buffer_of(*running, name) : plan::none;
-    if (!shows && !each.replacement && buffer != plan::none && running->memory()[buffer] == current.memory)
-      each.replacement = InputData{current.bound, device_->allocate(current.memory->bytes), false, {}, {}, current.notes};
+    if (!shows && !each.replacement && buffer != plan::none &&
+        running->memory()[buffer] == current.memory)
+      each.replacement = InputData{
+          current.bound, device_->allocate(current.memory->bytes), false, {}, {}, current.notes};
     if (each.replacement) {
       if (current.memory) janitor_.retire(current.memory);
       current = *std::exchange(each.replacement, std::nullopt);
@@ -196,7 +199,8 @@ InputTable Inputs::suiting(const Patch& patch) const {
 
 void Inputs::drop_unsuited(const Patch& running, const Patch& edited) {
   std::erase_if(committed_, [&](const auto& entry) {
-    const bool drops = !takes(running, entry.first, entry.second) && !takes(edited, entry.first, entry.second);
+    const bool drops =
+        !takes(running, entry.first, entry.second) && !takes(edited, entry.first, entry.second);
     if (drops && entry.second.memory) janitor_.retire(entry.second.memory);
     return drops;
   });
@@ -213,7 +217,8 @@ void Inputs::drop_unsuited(const Patch& running, const Patch& edited) {
 void Inputs::keep_default_files(const InputTable& built_with) {
   for (const auto& [name, data] : built_with) {
     const InputData* now = find_in(committed_, name);
-    if (!data.default_file.empty() && (now == nullptr || !now->default_file.empty())) committed_[name] = data;
+    if (!data.default_file.empty() && (now == nullptr || !now->default_file.empty()))
+      committed_[name] = data;
   }
 }
 
@@ -223,7 +228,8 @@ void Inputs::lend_to(Instance& instance, const InputTable& built_with) const {
     const std::string& name = plan.site(input.block).path;
     const InputData* built = find_in(built_with, name);
     const InputData* now = find_in(committed_, name);
-    if (input.buffer != plan::none && built != nullptr && now != nullptr && now->memory && now->bound == built->bound)
+    if (input.buffer != plan::none && built != nullptr && now != nullptr && now->memory &&
+        now->bound == built->bound)
       instance.set_buffer(input.buffer, now->memory);
   }
 }
@@ -239,8 +245,9 @@ void Inputs::before_launch(Instance& instance) {
     if (input.count == plan::none) continue;
     const std::string& name = plan.site(input.block).path;
     const InputData* data = find_in(committed_, name);
-    const bool is_read = data != nullptr && data->bound.layout == input.layout &&
-                         (input.buffer == plan::none || instance.memory()[input.buffer] == data->memory);
+    const bool is_read =
+        data != nullptr && data->bound.layout == input.layout &&
+        (input.buffer == plan::none || instance.memory()[input.buffer] == data->memory);
     Slot* rows = is_read ? find_in(slots_, name) : nullptr;
     instance.set_parameter(input.count,
                            Scalar::of<int64_t>(rows != nullptr ? std::exchange(rows->rows, 0) : 0));

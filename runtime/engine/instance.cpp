@@ -63,13 +63,17 @@ uint32_t Instance::hot_parameter(std::string_view key, const Scalar& value) cons
     return plan::none;
   for (const Feed& feed : parameter_feeds_[index]) {
     Scalar converted;
-    if (plan().steps[feed.step].kind == plan::StepKind::Capture ||
-        (feed.binding->must_fit && !convert_element(value.type, value.bytes.data(),
-                                                    feed.binding->type, converted.bytes.data()))) {
+    if (feed.binding->must_fit && !convert_element(value.type, value.bytes.data(),
+                                                   feed.binding->type, converted.bytes.data()))
       return plan::none;
-    }
   }
   return index;
+}
+
+bool Instance::is_recorded(uint32_t parameter) const {
+  return std::ranges::any_of(parameter_feeds_[parameter], [&](const Feed& feed) {
+    return plan().steps[feed.step].kind == plan::StepKind::Capture;
+  });
 }
 
 void Instance::set_parameter(uint32_t parameter, const Scalar& value) {

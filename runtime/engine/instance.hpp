@@ -20,6 +20,8 @@ class Instance {
   // The parameter of a knob or literal, if it can take this value with no new plan; else none.
   uint32_t hot_parameter(std::string_view key, const Scalar& value) const;
   bool has_parameter(std::string_view key) const { return keys_.contains(key); }
+  // Whether it is frozen into a library call.
+  bool is_recorded(uint32_t parameter) const;
   void set_parameter(uint32_t parameter, const Scalar& value);
   void set_time(int64_t frame, double seconds, double delta);
 

@@ -32,7 +32,8 @@ void Janitor::drain() {
 void Janitor::run() {
   std::unique_lock lock(mutex_);
   while (true) {
-    // Waking a thread costs an edit a tenth of its time, so while edits come, this one looks by itself.
+    // Waking a thread costs an edit a tenth of its time, so while edits come, this one looks by
+    // itself.
     const auto has_work = [&] { return stopping_ || !items_.empty(); };
     for (int naps = 0; naps < 100 && !has_work(); ++naps)
       changed_.wait_for(lock, std::chrono::milliseconds(2));

@@ -39,7 +39,8 @@ Json report_blocks(const Json& steps) {
     }
   }
   return Json::array_of(blocks, [](const auto& each) {
-    return Json::object({{"path", each.first}, {"seconds", each.second.first}, {"fused", each.second.second}});
+    return Json::object(
+        {{"path", each.first}, {"seconds", each.second.first}, {"fused", each.second.second}});
   });
 }
 
@@ -47,15 +48,18 @@ Json report_blocks(const Json& steps) {
 
 void Profiler::follow(const Instance& instance, device::Device& device) {
   if (plan_ == instance.program().plan) return;
-  if (!slots_.empty()) janitor_.retire(std::make_shared<std::vector<Slot>>(std::exchange(slots_, {})));
+  if (!slots_.empty())
+    janitor_.retire(std::make_shared<std::vector<Slot>>(std::exchange(slots_, {})));
   plan_ = nullptr;
   samples_.clear();
   next_ = gathered_ = 0;
   const plan::Plan& plan = instance.plan();
   if (plan.profile.level == Profile::off) return;
-  const uint64_t bytes = plan.profile.buffer != plan::none ? plan.buffers[plan.profile.buffer].bytes : 0;
+  const uint64_t bytes =
+      plan.profile.buffer != plan::none ? plan.buffers[plan.profile.buffer].bytes : 0;
   while (slots_.size() < slot_count)
-    slots_.push_back({device.make_event(true), device.make_event(true), device.make_event(false), device.allocate_pinned(bytes)});
+    slots_.push_back({device.make_event(true), device.make_event(true), device.make_event(false),
+                      device.allocate_pinned(bytes)});
   samples_.assign(sample_count, {.words = Bytes(bytes)});
   plan_ = instance.program().plan;
 }
@@ -87,7 +91,8 @@ void Profiler::after_launch(const Instance& instance, device::Device& device, in
   Slot& slot = slots_[next_];
   slot.end->mark();
   if (const uint32_t buffer = plan_->profile.buffer; buffer != plan::none)
-    device.copy(slot.pinned->address, instance.memory()[buffer]->address, plan_->buffers[buffer].bytes);
+    device.copy(slot.pinned->address, instance.memory()[buffer]->address,
+                plan_->buffers[buffer].bytes);
   slot.arrived->mark();
   slot.frame = frame;
   next_ = (next_ + 1) % slots_.size();
@@ -99,10 +104,12 @@ void Profiler::report(const Instance& instance, device::Device& device, Json& js
   gather();
   if (gathered_ == 0) return;
   const std::span samples(samples_.data(), std::min(gathered_, samples_.size()));
-  json.set("frame", Json::object({{"number", samples_[(gathered_ - 1) % samples_.size()].frame},
-                                  {"samples", samples.size()},
-                                  {"seconds", median_of(samples, &Sample::seconds)},
-                                  {"longest_seconds", std::ranges::max(samples, {}, &Sample::seconds).seconds}}));
+  json.set(
+      "frame",
+      Json::object({{"number", samples_[(gathered_ - 1) % samples_.size()].frame},
+                    {"samples", samples.size()},
+                    {"seconds", median_of(samples, &Sample::seconds)},
+                    {"longest_seconds", std::ranges::max(samples, {}, &Sample::seconds).seconds}}));
   if (plan_->profile.level < Profile::steps) return;
   json.set("steps", report_steps(instance, device));
   json.set("blocks", report_blocks(json["steps"]));
@@ -113,25 +120,31 @@ Json Profiler::report_steps(const Instance& instance, device::Device& device) co
   const Profile& profile = plan_->profile;
   const std::span samples(samples_.data(), std::min(gathered_, samples_.size()));
   const Bytes& latest = samples_[(gathered_ - 1) % samples_.size()].words;
-  const auto timer = [](const Bytes& words, uint64_t at) { return read_at<Profile::Timer>(words, at); };
+  const auto timer = [](const Bytes& words, uint64_t at) {
+    return read_at<Profile::Timer>(words, at);
+  };
   // What the clock shows between two stamps with nothing between them.
-  const double idle = median_of(samples, [&](const Sample& each) { return timer(each.words, profile.idle_at).total; });
+  const double idle = median_of(
+      samples, [&](const Sample& each) { return timer(each.words, profile.idle_at).total; });
   Json steps = Json::array();
   for (uint32_t index = 0; index < profile.timers_at.size(); ++index) {
     const plan::Step& step = plan_->steps[index];
     const Profile::Timer last = timer(latest, profile.timers_at[index]);
     const double nanoseconds = median_of(samples, [&](const Sample& each) {
       const Profile::Timer measured = timer(each.words, profile.timers_at[index]);
-      return std::max(0.0, static_cast<double>(measured.total) - idle * static_cast<double>(measured.runs));
+      return std::max(
+          0.0, static_cast<double>(measured.total) - idle * static_cast<double>(measured.runs));
     });
     const int64_t start = last.first_start - timer(latest, profile.idle_at).first_start;
-    Json entry = Json::object({{"id", index},
-                               {"key", plan_->key(step)},
-                               {"kind", plan::name_of(step.kind)},
-                               {"blocks", Json::array_of(step.blocks, [&](plan::BlockId block) { return plan_->site(block).path; })},
-                               {"runs", last.runs},
-                               {"seconds", nanoseconds / 1e9},
-                               {"start_seconds", last.runs > 0 ? Json(static_cast<double>(start) / 1e9) : Json()}});
+    Json entry = Json::object(
+        {{"id", index},
+         {"key", plan_->key(step)},
+         {"kind", plan::name_of(step.kind)},
+         {"blocks", Json::array_of(step.blocks,
+                                   [&](plan::BlockId block) { return plan_->site(block).path; })},
+         {"runs", last.runs},
+         {"seconds", nanoseconds / 1e9},
+         {"start_seconds", last.runs > 0 ? Json(static_cast<double>(start) / 1e9) : Json()}});
     const Json facts = device.describe(step, instance.program().steps[index]);
     for (const auto& [name, value] : facts.members()) entry.set(name, value);
     steps.push(std::move(entry));

@@ -1,5 +1,5 @@
-// Times frames, and fetches what a profiled plan has measured, a few frames late. A frame that finds
-// every slot in flight goes unmeasured, so nothing ever waits.
+// Times frames, and fetches what a profiled plan has measured, a few frames late. A frame that
+// finds every slot in flight goes unmeasured, so nothing ever waits.
 #pragma once
 
 #include "engine/instance.hpp"

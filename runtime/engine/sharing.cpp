@@ -7,15 +7,18 @@ device::MemoryPtr Sharing::memory_of(std::string_view input, const Layout& layou
   return known != nullptr && known->resource->spec().layout == layout ? known->bound : nullptr;
 }
 
-void Sharing::attach_input(std::string_view input, device::ResourcePtr resource, device::MemoryPtr bound) {
+void Sharing::attach_input(std::string_view input, device::ResourcePtr resource,
+                           device::MemoryPtr bound) {
   Input* known = find_named(inputs_, input);
-  if (!resource) return void(std::erase_if(inputs_, [&](const Input& each) { return each.name == input; }));
+  if (!resource)
+    return void(std::erase_if(inputs_, [&](const Input& each) { return each.name == input; }));
   if (known == nullptr) known = &inputs_.emplace_back(Input{std::string(input)});
   known->resource = std::move(resource);
   known->bound = std::move(bound);
 }
 
-void Sharing::attach_output(std::string_view output, device::ResourcePtr resource, std::optional<uint64_t> count_at) {
+void Sharing::attach_output(std::string_view output, device::ResourcePtr resource,
+                            std::optional<uint64_t> count_at) {
   auto known = std::ranges::find_if(outputs_, [&](const Output& each) {
     return each.name == output && each.count_at.has_value() == count_at.has_value();
   });
@@ -42,12 +45,14 @@ void Sharing::begin_frame(Instance& instance, device::Device& device) {
   for (Input& input : inputs_) {
     for (const plan::Input& planned : instance.plan().inputs) {
       // Until its commit takes effect, the plan reads other memory.
-      if (planned.buffer == plan::none || instance.memory()[planned.buffer] != input.bound) continue;
+      if (planned.buffer == plan::none || instance.memory()[planned.buffer] != input.bound)
+        continue;
       device::Resource& resource = *input.resource;
       map(resource);
       if (!resource.spec().is_dense()) {
         resource.copy(input.bound->address, false);
-      } else if (instance.is_captured(planned.buffer) || reinterpret_cast<uintptr_t>(resource.address()) % 256 != 0) {
+      } else if (instance.is_captured(planned.buffer) ||
+                 reinterpret_cast<uintptr_t>(resource.address()) % 256 != 0) {
         device.copy(input.bound->address, resource.address(), input.bound->bytes);
       } else {
         *input.in_place = {resource.address(), input.bound->bytes};
@@ -63,10 +68,12 @@ bool Sharing::fits(const Output& output, const plan::Plan& plan) {
   if (made == nullptr) return false;
   if (output.count_at) return made->layout.counted && made->layout.shape[0] <= UINT32_MAX;
   return spec.is_dense() ? made->layout.bytes() <= spec.layout.bytes()
-                         : made->layout.shape == spec.layout.shape && made->layout.type.size() == spec.layout.type.size();
+                         : made->layout.shape == spec.layout.shape &&
+                               made->layout.type.size() == spec.layout.type.size();
 }
 
-void Sharing::send_outputs(const plan::Plan& plan, const Outputs& outputs, device::Device& device) const {
+void Sharing::send_outputs(const plan::Plan& plan, const Outputs& outputs,
+                           device::Device& device) const {
   for (const Output& output : outputs_) {
     if (!fits(output, plan)) continue;
     const OutputView& view = outputs.view(output.name);
@@ -83,14 +90,16 @@ void Sharing::send_outputs(const plan::Plan& plan, const Outputs& outputs, devic
 
 void Sharing::end_frame(Instance& instance) noexcept {
   for (Input& input : inputs_) {
-    if (input.lent_to != plan::none) instance.set_buffer(std::exchange(input.lent_to, plan::none), input.bound);
+    if (input.lent_to != plan::none)
+      instance.set_buffer(std::exchange(input.lent_to, plan::none), input.bound);
   }
   for (device::Resource* resource : mapped_) resource->unmap();
   mapped_.clear();
 }
 
 bool Sharing::fit_changed(const plan::Plan& plan) {
-  const auto misfits = std::ranges::count_if(outputs_, [&](const Output& each) { return !fits(each, plan); });
+  const auto misfits =
+      std::ranges::count_if(outputs_, [&](const Output& each) { return !fits(each, plan); });
   return std::exchange(misfits_, misfits) != misfits;
 }
 
@@ -100,9 +109,12 @@ void Sharing::report(const plan::Plan& plan, Diagnostics& diagnostics) const {
     const plan::Output* made = find_named(plan.outputs, output.name);
     diagnostics.add({HEDDLE_WARNING,
                      {*plan.site(plan::no_block).file, {}, "", "output", output.name},
-                     made == nullptr   ? "a resource is attached to this, but the patch has no such output"
-                     : output.count_at ? "its count is attached to a resource, but " + made->layout.text() + " has no count of 32 bits"
-                                       : "this is " + made->layout.text() + ", which does not fit the attached resource of " +
+                     made == nullptr
+                         ? "a resource is attached to this, but the patch has no such output"
+                     : output.count_at ? "its count is attached to a resource, but " +
+                                             made->layout.text() + " has no count of 32 bits"
+                                       : "this is " + made->layout.text() +
+                                             ", which does not fit the attached resource of " +
                                              output.resource->spec().layout.text()});
   }
 }

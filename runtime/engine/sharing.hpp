@@ -11,7 +11,8 @@ class Sharing {
   device::MemoryPtr memory_of(std::string_view input, const Layout& layout) const;
   // A null resource detaches.
   void attach_input(std::string_view input, device::ResourcePtr resource, device::MemoryPtr bound);
-  void attach_output(std::string_view output, device::ResourcePtr resource, std::optional<uint64_t> count_at);
+  void attach_output(std::string_view output, device::ResourcePtr resource,
+                     std::optional<uint64_t> count_at);
   void detach(const device::Resource& resource);
 
   // Maps the resources and gives the inputs theirs. end_frame() must follow, even if this throws.

@@ -42,13 +42,15 @@ device::MemoryPtr States::memory_for(const plan::Plan& plan, const plan::State& 
 void States::rename(Renames renames, const plan::Plan* plan) {
   if (renames.empty()) return;
   std::set<std::string_view> planned;
-  for (size_t i = 0; plan != nullptr && i < plan->states.size(); ++i) planned.insert(plan->site(plan->states[i].block).path);
+  for (size_t i = 0; plan != nullptr && i < plan->states.size(); ++i)
+    planned.insert(plan->site(plan->states[i].block).path);
   TextMap<Kept> renamed;
   TextMap<Kept> undone;
   for (auto& [old_path, kept] : kept_) {
     std::string path = old_path;
     for (const auto& [from, to] : renames) {
-      if (is_under(path, to)) path.clear();  // Its block has gone, or the name would have been taken.
+      if (is_under(path, to))
+        path.clear();  // Its block has gone, or the name would have been taken.
       if (is_under(path, from)) path.replace(0, from.size(), to);
     }
     if (!path.empty() && !planned.contains(path) && planned.contains(old_path)) {

@@ -1,6 +1,6 @@
 heddle_layer(jit
-  chunk_writer.cpp compiler.cpp disk_cache.cpp host_compiler.cpp loop_writer.cpp map_writer.cpp
-  nvrtc.cpp source.cpp tile_writer.cpp
+  chunk_writer.cpp compiler.cpp disk_cache.cpp flat_writer.cpp host_compiler.cpp
+  loop_writer.cpp map_writer.cpp nvrtc.cpp source.cpp tile_writer.cpp
   USES plan)
 target_link_libraries(heddle_jit PRIVATE heddle_cuda_headers)
 

@@ -25,7 +25,8 @@ class ChunkWriter final : public MapWriter {
     if (declared_[n]) return;
     declared_[n] = true;
     const MapCode::Variable& variable = code_.variables[n];
-    if (variable.role == Role::Local) return void(each_.line("      ", variable.type, " v", n, "{};"));
+    if (variable.role == Role::Local)
+      return void(each_.line("      ", variable.type, " v", n, "{};"));
     each_.add("      const auto v", n, " = ");
     if (variable.role != Role::Stencil) {
       packs_.line("    Pack<", variable.type, ", ", code_.width, "> p", n, ";");
@@ -33,15 +34,17 @@ class ChunkWriter final : public MapWriter {
         note_pack(variable.type, field(n));
         loads_.line("      chunk.load<fast>(p", n, ", ", field(n), ");");
       } else {
-        loads_.line("      chunk.load_stretched<fast, ", variable.rank, ", ", variable.stretched, ">(p", n, ", ", field(n), ");");
+        loads_.line("      chunk.load_stretched<fast, ", variable.rank, ", ", variable.stretched,
+                    ">(p", n, ", ", field(n), ");");
       }
       each_.line("p", n, ".items[k];");
     } else if (variable.radius == 0) {
       each_.line("stencil_at<Edge(", variable.edge, ")>(", field(n), ", chunk.element(k), ",
-                 variable.count != plan::no_variable ? "v" + std::to_string(variable.count) : "-1", ");");
+                 variable.count != plan::no_variable ? "v" + std::to_string(variable.count) : "-1",
+                 ");");
     } else {
-      packs_.line("    Window<", variable.type, ", ", variable.rank, ", Edge(", variable.edge, "), ",
-                  variable.radius, ", ", code_.width, ", Index> p", n, ";");
+      packs_.line("    Window<", variable.type, ", ", variable.rank, ", Edge(", variable.edge,
+                  "), ", variable.radius, ", ", code_.width, ", Index> p", n, ";");
       note_pack(variable.type, field(n));
       has_window_ = true;
       loads_.line("      p", n, ".load<fast>(", field(n), ", chunk.start);");
@@ -58,7 +61,9 @@ class ChunkWriter final : public MapWriter {
     const MapCode::Result& result = code_.results[n];
     const Type type = code_.variables[result.variable].type;
     if (result.reduced) {
-      totals_.line("  ", result.reduce >= HEDDLE_REDUCE_ARGMIN ? "IndexAccumulator<" : "Accumulator<", type, ", Reduce(", result.reduce, ")> r", n, ";");
+      totals_.line("  ",
+                   result.reduce >= HEDDLE_REDUCE_ARGMIN ? "IndexAccumulator<" : "Accumulator<",
+                   type, ", Reduce(", result.reduce, ")> r", n, ";");
       merges_.line("    r", n, ".merge(other.r", n, ");");
       each_.line("      if (k < chunk.valid) totals.r", n, ".take(v", result.variable,
                  code_.drive == Drive::ReduceAll ? ", chunk.start.index_ + k);" : ", position);");
@@ -82,10 +87,13 @@ class ChunkWriter final : public MapWriter {
 
   void write_chunk(Text& out) const {
     out.line("    const Part chunk(a.domain, rows, number);");
-    if (has_pack_ && !style_.quick) out.line("    const bool is_fast = chunk.is_fast(0", addresses_, ");");
+    if (has_pack_ && !style_.quick)
+      out.line("    const bool is_fast = chunk.is_fast(0", addresses_, ");");
     out.add(packs_);
     Text work;
-    work.line("    HD_UNROLL\n    for (int k = 0; k < ", code_.width, "; ++k) {").add(each_).line("    }");
+    work.line("    HD_UNROLL\n    for (int k = 0; k < ", code_.width, "; ++k) {")
+        .add(each_)
+        .line("    }");
     // The compiler would move the loads that both ways share after the branch, where they wait.
     if (has_window_) return write_both_ways(Text().add(loads_, work, stores_), out);
     write_both_ways(loads_, out);
@@ -94,9 +102,9 @@ class ChunkWriter final : public MapWriter {
   }
 
   void write_loop(Text& out) const {
-    out.line("  using Part = Chunk<", code_.rank, ", ", code_.width, ", ", code_.by_rows ? "true" : "false", ", Index>;");
-    out.line("  const i64 rows = ",
-             code_.count != plan::no_variable ? "v" + std::to_string(code_.count) : "a.domain.axes[0].extent", ";");
+    out.line("  using Part = Chunk<", code_.rank, ", ", code_.width, ", ",
+             code_.by_rows ? "true" : "false", ", Index>;");
+    out.line("  const i64 rows = ", rows(), ";");
     if (code_.reduces()) {
       const bool all = code_.drive == Drive::ReduceAll;
       out.line("  const Reduction& r = a.reduction;");
@@ -109,7 +117,8 @@ class ChunkWriter final : public MapWriter {
       out.line("  for_each_chunk(Part::count(a.domain, rows), [&](Index number) HD_INLINE {");
     }
     write_chunk(out);
-    if (code_.reduces()) out.line("  }, [&](const Totals& totals, Index result) HD_INLINE {").add(gives_);
+    if (code_.reduces())
+      out.line("  }, [&](const Totals& totals, Index result) HD_INLINE {").add(gives_);
     out.line("  });");
   }
 
@@ -121,7 +130,8 @@ class ChunkWriter final : public MapWriter {
 
 }  // namespace
 
-std::unique_ptr<MapWriter> make_chunk_writer(const plan::MapCode& code, MapWriter::Functions functions, Style style) {
+std::unique_ptr<MapWriter> make_chunk_writer(const plan::MapCode& code,
+                                             MapWriter::Functions functions, Style style) {
   return std::make_unique<ChunkWriter>(code, functions, style);
 }
 

@@ -20,15 +20,20 @@ class LoopWriter {
     for (size_t n = 0; n < code_.scalars.size(); ++n) {
       const LoopCode::Scalars& each = code_.scalars[n];
       fields_.line("  u8* scalars", n, ";");
-      loads.line("  loop.copy_in_block(", bytes_at(each.slot), ", a.scalars", n, ", ", each.bytes, ");");
+      loads.line("  loop.copy_in_block(", bytes_at(each.slot), ", a.scalars", n, ", ", each.bytes,
+                 ");");
       if (each.written)
-        stores.line("  loop.copy_in_block(a.scalars", n, ", ", bytes_at(each.slot), ", ", each.bytes, ");");
+        stores.line("  loop.copy_in_block(a.scalars", n, ", ", bytes_at(each.slot), ", ",
+                    each.bytes, ");");
     }
     out.line("struct Arguments {").add(fields_).line("  ResidentMemory memory;\n};");
     out.line("HD_KERNEL(", plan::map_block_size, ") {");
     out.line("  alignas(16) HD_SHARED u8 scalars[", code_.shared_bytes, "];");
     out.line("  Resident loop(a.memory, scalars);").add(loads).line("  sync_block();");
-    out.add(body_).line("  loop.finish();\n  if (!loop.in_first_block()) return;").add(stores).line("}");
+    out.add(body_)
+        .line("  loop.finish();\n  if (!loop.in_first_block()) return;")
+        .add(stores)
+        .line("}");
   }
 
  private:
@@ -54,8 +59,9 @@ class LoopWriter {
   void write_call() {
     const size_t n = maps_++;
     fields_.line("  part", n, "::Arguments map", n, ";");
-    body_.line(code_.maps[n].drive == plan::MapCode::Drive::Single ? "  if (loop.leads_block()) " : "  ",
-               "part", n, "::run(a.map", n, ", loop);");
+    body_.line(
+        code_.maps[n].drive == plan::MapCode::Drive::Single ? "  if (loop.leads_block()) " : "  ",
+        "part", n, "::run(a.map", n, ", loop);");
   }
 
   void write_copy(const LoopCode::Item& item) {
@@ -64,7 +70,8 @@ class LoopWriter {
     const Text source = item.source_slot != plan::no_slot ? bytes_at(item.source_slot)
                                                           : Text().add("a.copy", n, ".source");
     if (item.slot != plan::no_slot) {
-      body_.line("  loop.copy_in_block(", bytes_at(item.slot), ", ", source, ", int(a.copy", n, ".bytes));");
+      body_.line("  loop.copy_in_block(", bytes_at(item.slot), ", ", source, ", int(a.copy", n,
+                 ".bytes));");
     } else {
       body_.line("  loop.copy(a.copy", n, ".target, ", source, ", a.copy", n, ".bytes);");
     }

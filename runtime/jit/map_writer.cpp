@@ -11,12 +11,18 @@ Text address(const char* field, size_t n, Type type, uint32_t slot) {
 
 }  // namespace
 
+Text MapWriter::rows() const {
+  return code_.count != plan::no_variable ? Text().add("v", code_.count)
+                                          : Text().add("a.domain.axes[0].extent");
+}
+
 Text MapWriter::field(uint32_t n) const {
   return address("field", n, code_.variables[n].type, code_.variables[n].slot);
 }
 
 Text MapWriter::target(size_t result) const {
-  return address("result", result, code_.stored_type(code_.results[result]), code_.results[result].slot);
+  return address("result", result, code_.stored_type(code_.results[result]),
+                 code_.results[result].slot);
 }
 
 void MapWriter::write(Text& out) {
@@ -56,7 +62,9 @@ void MapWriter::write_fields(Text& out) const {
   for (size_t n = 0; n < code_.results.size(); ++n)
     fields.line("  alignas(8) ", code_.stored_type(code_.results[n]), "* result", n, ";");
   if (code_.reduces()) fields.line("  Reduction reduction;");
-  out.line("struct Arguments {").add(fields.str().empty() ? "  i64 unused;\n" : fields.str()).line("};");
+  out.line("struct Arguments {")
+      .add(fields.str().empty() ? "  i64 unused;\n" : fields.str())
+      .line("};");
 }
 
 // The guard comes as early as it can, so that a resting kernel reads nothing else.
@@ -96,7 +104,8 @@ void MapWriter::declare(uint32_t n) {
   }
   once_.add("  const auto v", n, " = ");
   if (variable.role == Role::Gather) {
-    once_.line("open<Reader<", variable.type, ", ", variable.rank, ", Edge(", variable.edge, "), Index", opened, ");");
+    once_.line("open<Reader<", variable.type, ", ", variable.rank, ", Edge(", variable.edge,
+               "), Index", opened, ");");
   } else if (variable.role == Role::Writer) {
     once_.line("open<Writer<", variable.type, ", ", variable.rank, ", Index", opened, ");");
   } else if (variable.role == Role::Stencil) {
@@ -117,19 +126,23 @@ void MapWriter::write_call(const MapCode::Call& call, Text& out) {
     scatters |= code_.variables[variable].role == Role::Writer;
   }
   Text here;
-  if (!functions_[call.function].uses_position()) {
-    here.add("0");
-  } else if (call.rank == 0) {
-    here.add("Element<0, Index>{}");
-  } else {
-    here.add("chunk.element<", call.rank, ", ", call.stretched, ">(k)");
-  }
-  out.line(call.rank == 0 ? "  " : scatters ? "      if (k < chunk.valid) " : "      ", "map",
-           call.function, "::heddle_run(", here, arguments, ");");
+  if (functions_[call.function].uses_position() && call.rank == 0)
+    here.add(", Element<0, Index>{}");
+  if (functions_[call.function].uses_position() && call.rank > 0)
+    here.add(", chunk.element<", call.rank, ", ", call.stretched, ">(k)");
+  out.line(call.rank == 0 ? "  "
+           : scatters     ? "      if (k < chunk.valid) "
+                          : "      ",
+           "map", call.function, "::heddle_run(", Text().add(arguments, here).str().substr(2),
+           ");");
 }
 
 void write_map(const plan::MapCode& code, MapWriter::Functions functions, Style style, Text& out) {
-  (code.drive == plan::MapCode::Drive::Tiles ? make_tile_writer : make_chunk_writer)(code, functions, style)->write(out);
+  std::unique_ptr<MapWriter> writer =
+      style.quick ? make_flat_writer(code, functions, style) : nullptr;
+  if (code.drive == plan::MapCode::Drive::Tiles) writer = make_tile_writer(code, functions, style);
+  if (!writer) writer = make_chunk_writer(code, functions, style);
+  writer->write(out);
 }
 
 }  // namespace heddle::jit

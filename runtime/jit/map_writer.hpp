@@ -27,6 +27,7 @@ class MapWriter {
   virtual void declare_element(uint32_t n) = 0;
 
   void write_call(const MapCode::Call& call, Text& out);
+  Text rows() const;
   Text field(uint32_t n) const;
   Text target(size_t result) const;
 
@@ -44,6 +45,8 @@ class MapWriter {
 };
 
 std::unique_ptr<MapWriter> make_chunk_writer(const plan::MapCode&, MapWriter::Functions, Style);
+// Null if the code needs coordinates.
+std::unique_ptr<MapWriter> make_flat_writer(const plan::MapCode&, MapWriter::Functions, Style);
 std::unique_ptr<MapWriter> make_tile_writer(const plan::MapCode&, MapWriter::Functions, Style);
 
 }  // namespace heddle::jit

@@ -22,9 +22,9 @@ using Role = MapCode::Role;
 using Drive = MapCode::Drive;
 
 // The f32 functions of libm that are long to compile. The last three take two arguments.
-constexpr std::array long_functions = {"sin",   "cos",   "tan",   "asin",  "acos",  "atan", "sinh",
-                                       "cosh",  "tanh",  "asinh", "acosh", "atanh", "log",  "log2",
-                                       "log10", "log1p", "expm1", "cbrt",  "erf",   "atan2", "hypot", "pow"};
+constexpr std::array long_functions = {
+    "sin",   "cos", "tan",  "asin",  "acos",  "atan",  "sinh", "cosh", "tanh",  "asinh", "acosh",
+    "atanh", "log", "log2", "log10", "log1p", "expm1", "cbrt", "erf",  "atan2", "hypot", "pow"};
 
 Text signature_of(size_t function) {
   return Text().add("extern \"C\" __device__ float hd_", long_functions[function], "f(float a",
@@ -68,8 +68,15 @@ void write_function(const plan::MapFunction& function, size_t number, Text& out)
   out.line("namespace map", number, " {");
   out.line("#line 1 \"declarations", number, "\"").line(function.declarations);
   out.line("#line 1 \"body", number, "\"");
-  out.line("template <class Here", types, "> HD_FN void heddle_run(const Here& here", parameters,
-           ") { ", function.body);
+  if (function.uses_position()) {
+    types.add(", class Here");
+    parameters.add(", const Here& here");
+  }
+  // A template takes longer to compile, but only in one does `if constexpr` hide a branch.
+  if (types.str().empty() && function.body.find("constexpr") != std::string::npos)
+    types.add(", int = 0");
+  if (!types.str().empty()) out.add("template <", types.str().substr(2), "> ");
+  out.line("HD_FN void heddle_run(", parameters.str().substr(2), ") { ", function.body);
   out.line("}}");
   undefine_macros(function.declarations, out);
   undefine_macros(function.body, out);
@@ -89,7 +96,8 @@ std::string long_functions_source() {
 // The linker does not know the driver's function that steers a graph.
 bool links_long_functions(const plan::Code& code) {
   return code.kind == plan::Code::Kind::Map && (code.loop || !mentions(code, "steer")) &&
-         std::ranges::any_of(long_functions, [&](const char* name) { return mentions(code, name); });
+         std::ranges::any_of(long_functions,
+                             [&](const char* name) { return mentions(code, name); });
 }
 
 std::string map_source(const plan::Code& code, bool quick) {
@@ -106,7 +114,8 @@ std::string map_source(const plan::Code& code, bool quick) {
       out.line(signature_of(i), ";\n#define ", long_functions[i], "f hd_", long_functions[i], "f");
   }
   // Parsing is a good part of a small compile, so what cannot be needed is left out.
-  out.add(scalars_h_text, vectors_h_text, math_h_text, random_h_text, element_h_text);
+  out.add(scalars_h_text, vectors_h_text, math_h_text, element_h_text);
+  if (mentions(code, "Random") || mentions(code, "philox")) out.add(random_h_text);
   if (has(Role::Gather) || has(Role::Stencil) || mentions(code, "Edge") || mentions(code, "Reader"))
     out.add(reader_h_text);
   if (has(Role::Writer)) out.add(writer_h_text);

@@ -17,9 +17,12 @@ class TileWriter final : public MapWriter {
     for (uint8_t stage = 0; stage <= code_.calls.back().stage; ++stage) write_stage(stage, stages);
     for (size_t n = 0; n < code_.results.size(); ++n)
       stages.line("    chunk.store(p", code_.results[n].variable, ", ", target(n), ");");
-    types.line("using Part = Tile<", code_.tile_height, ", ", code_.halo, ", ", wraps_ ? "true" : "false", ", Index>;");
+    types.line("using Part = Tile<", code_.tile_height, ", ", code_.halo, ", ",
+               wraps_ ? "true" : "false", ", Index>;");
     body.line("  alignas(16) HD_SHARED u8 planes[", most_plane_bytes_, "];");
-    body.line("  Part::for_each(a.domain, [&](const Part& chunk) HD_INLINE {").add(stages).line("  });");
+    body.line("  Part::for_each(a.domain, [&](const Part& chunk) HD_INLINE {")
+        .add(stages)
+        .line("  });");
   }
 
   void find_kept() {
@@ -46,7 +49,9 @@ class TileWriter final : public MapWriter {
     if (!clamps_.str().empty())
       out.line("    if (chunk.crosses_edge()) {\n      sync_block();").add(clamps_).line("    }");
     if (plane_bytes_ > 0) out.line("    sync_block();");
-    out.line("    HD_UNROLL\n    for (int k = 0; k < Part::cells; ++k) {").add(each_, keeps_).line("    }}");
+    out.line("    HD_UNROLL\n    for (int k = 0; k < Part::cells; ++k) {")
+        .add(each_, keeps_)
+        .line("    }}");
   }
 
   // False if the variable has been seen before.
@@ -56,7 +61,8 @@ class TileWriter final : public MapWriter {
     if (variable.has_field() || kept_.contains(n))
       loads_.line("    Pack<", variable.type, ", Part::cells> p", n, ";");
     if (variable.has_field())
-      loads_.line("    chunk.load<", variable.rank, ", ", variable.stretched, ">(p", n, ", ", field(n), ");");
+      loads_.line("    chunk.load<", variable.rank, ", ", variable.stretched, ">(p", n, ", ",
+                  field(n), ");");
     return true;
   }
 
@@ -66,8 +72,9 @@ class TileWriter final : public MapWriter {
     const bool is_new = add_pack(n);
     if (variable.source != plan::no_variable) add_pack(variable.source);
     if (variable.role == Role::Stencil) {
-      planes_.line("    Plane<", variable.type, ", Edge(", variable.edge, "), ", variable.radius, ", Part> plane", n,
-                   "(chunk, planes + ", plane_bytes_, ", p", variable.has_field() ? n : variable.source, ");");
+      planes_.line("    Plane<", variable.type, ", Edge(", variable.edge, "), ", variable.radius,
+                   ", Part> plane", n, "(chunk, planes + ", plane_bytes_, ", p",
+                   variable.has_field() ? n : variable.source, ");");
       plane_bytes_ += plan::plane_bytes(variable.type, variable.radius, code_.tile_height);
       if (variable.edge == HEDDLE_EDGE_CLAMP) clamps_.line("      plane", n, ".clamp();");
       wraps_ = variable.edge == HEDDLE_EDGE_WRAP;
@@ -89,7 +96,8 @@ class TileWriter final : public MapWriter {
 
 }  // namespace
 
-std::unique_ptr<MapWriter> make_tile_writer(const plan::MapCode& code, MapWriter::Functions functions, Style style) {
+std::unique_ptr<MapWriter> make_tile_writer(const plan::MapCode& code,
+                                            MapWriter::Functions functions, Style style) {
   return std::make_unique<TileWriter>(code, functions, style);
 }
 

@@ -164,8 +164,9 @@ ValueId Builder::smaller_count(ValueId a, ValueId b) {
   if (a > b) std::swap(a, b);
   // If b is already the smaller of a and something, a chain of maps keeps one count, and fuses.
   constexpr const char* body = "out = min(first_count, second_count);";
-  if (const NodeId made = graph_.producer(b);
-      made != none && graph_.nodes[made].function != nullptr && graph_.nodes[made].function->body == body) {
+  if (const NodeId made = graph_.producer(b); made != none &&
+                                              graph_.nodes[made].function != nullptr &&
+                                              graph_.nodes[made].function->body == body) {
     if (std::ranges::any_of(graph_.nodes[made].uses,
                             [&](const Use& use) { return use.value == a; }))
       return b;

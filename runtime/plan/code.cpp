@@ -30,7 +30,9 @@ bool MapFunction::uses_position() const {
 }
 
 bool MapFunction::stays_near() const {
-  const auto lacks = [&](std::string_view word) { return count_words(body, word) + count_words(declarations, word) == 0; };
+  const auto lacks = [&](std::string_view word) {
+    return count_words(body, word) + count_words(declarations, word) == 0;
+  };
   return std::ranges::all_of(std::array{"get", "sample", "for", "while", "goto"}, lacks) &&
          body.find('[') == std::string::npos && declarations.find('[') == std::string::npos;
 }
@@ -56,9 +58,11 @@ uint32_t MapFunction::estimate_cost() const {
                                                                            {"normal", 8}}};
   size_t cost = 1 + body.size() / 64 + declarations.size() / 128;
   // A function that gives vectors most likely makes its calls on them too.
-  const bool gives_vectors = std::ranges::any_of(outputs, [](const Parameter& each) { return each.type.is_vector(); });
+  const bool gives_vectors =
+      std::ranges::any_of(outputs, [](const Parameter& each) { return each.type.is_vector(); });
   for (const auto& [name, extra] : calls)
-    cost += (gives_vectors ? 2 : 1) * extra * (count_words(body, name) + count_words(declarations, name));
+    cost += (gives_vectors ? 2 : 1) * extra *
+            (count_words(body, name) + count_words(declarations, name));
   return static_cast<uint32_t>(cost);
 }
 

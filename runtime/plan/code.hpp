@@ -83,7 +83,7 @@ struct MapCode {
     uint8_t edge = 0;
     uint8_t radius = 0;  // Not zero if a stencil's neighbours are kept in registers.
     uint32_t count = no_variable;
-    uint32_t slot = no_slot;  // Where it lies among a resident loop's scalars.
+    uint32_t slot = no_slot;        // Where it lies among a resident loop's scalars.
     uint32_t source = no_variable;  // Of a stencil over what an earlier stage has made.
 
     bool has_field() const { return role != Role::Local && source == no_variable; }
@@ -115,7 +115,7 @@ struct MapCode {
   bool by_rows = false;  // Those never cross the end of a row.
   bool wide = false;     // Indices need 64 bits.
   uint8_t tile_height = 0;
-  uint8_t halo = 0;      // The width of a tile's rim.
+  uint8_t halo = 0;  // The width of a tile's rim.
   uint32_t count = no_variable;
   std::vector<uint32_t> guard;  // It does nothing unless one of these holds.
   std::vector<MapFunction> functions;
@@ -128,7 +128,9 @@ struct MapCode {
     return drive == Drive::Single ? 1 : drive == Drive::Tiles ? tile_width * 8 : map_block_size;
   }
   Type stored_type(const Result& result) const {
-    return result.reduced && result.reduce >= HEDDLE_REDUCE_ARGMIN ? types::i64 : variables[result.variable].type;
+    return result.reduced && result.reduce >= HEDDLE_REDUCE_ARGMIN
+               ? types::i64
+               : variables[result.variable].type;
   }
   // At most this much holds a thread's share of all the reduced results.
   uint64_t totals_bytes() const;

@@ -14,9 +14,9 @@ bool same_node(const Step& a, const Step& b) {
     return transfer.height == 1 && transfer.depth == 1;
   };
   return (a.kind == b.kind || (is_launch(a) && is_launch(b))) && a.after == b.after &&
-         a.bodies == b.bodies && a.start_when.empty() == b.start_when.empty() && a.condition == b.condition &&
-         a.launch.cluster == b.launch.cluster && a.launch.cooperative == b.launch.cooperative &&
-         is_line(a.transfer) == is_line(b.transfer);
+         a.bodies == b.bodies && a.start_when.empty() == b.start_when.empty() &&
+         a.condition == b.condition && a.launch.cluster == b.launch.cluster &&
+         a.launch.cooperative == b.launch.cooperative && is_line(a.transfer) == is_line(b.transfer);
 }
 
 struct Before {

@@ -79,9 +79,11 @@ class Flattener {
   }
   void spend_links(const BlockSite& site, size_t count, uint64_t most_here) {
     if (count <= most_here && (links_ += count) <= limits::links) return;
-    error(site.place(), count > most_here
-                            ? "this has more inputs or outputs than the limit of " + std::to_string(most_here)
-                            : "with its groups opened, the patch has more than the limit of " + std::to_string(limits::links) + " links");
+    error(site.place(),
+          count > most_here
+              ? "this has more inputs or outputs than the limit of " + std::to_string(most_here)
+              : "with its groups opened, the patch has more than the limit of " +
+                    std::to_string(limits::links) + " links");
     throw TooLarge();
   }
   BlockId last() const { return static_cast<BlockId>(flat_.blocks.size() - 1); }
@@ -124,13 +126,16 @@ class Flattener {
   void read_block(FlatBlock& block, FlatBody& body) {
     const BlockSite& site = block.site;
     const Json& type = site.json["type"];
-    check_fields(site, {"type", "in", "set", "after", "body", "then", "else", "cases"}, flat_.diagnostics);
+    check_fields(site, {"type", "in", "set", "after", "body", "then", "else", "cases"},
+                 flat_.diagnostics);
     if (!type.is_string())
       return error(site.place(),
                    R"(a block is an object with a "type", such as {"type": "math.add"})");
     section(site, "set");
     spend_links(site, section(site, "in").size(), limits::ports);
-    for (const auto& [name, json] : site.json["in"].is_object() ? site.json["in"].members() : Json::Members()) block.ports.push_back({name, json});
+    for (const auto& [name, json] :
+         site.json["in"].is_object() ? site.json["in"].members() : Json::Members())
+      block.ports.push_back({name, json});
     try {
       if (++depth_ > limits::nesting) {
         throw Error("groups and regions nest deeper than the limit of " +

@@ -266,7 +266,9 @@ class Fuser {
       const auto added_cost = [&] {
         uint32_t cost = node.cost;
         for (const NodeId light : nodes_[id].inlined)
-          cost += kernel.task == none || nodes_[light].inlined_in != kernel.task ? graph_.nodes[light].cost : 0;
+          cost += kernel.task == none || nodes_[light].inlined_in != kernel.task
+                      ? graph_.nodes[light].cost
+                      : 0;
         return cost;
       };
       const bool clashes = node.axes != 0 && kernel.axes != 0 && node.axes != kernel.axes;

@@ -69,7 +69,8 @@ void Inference::plan_block(BlockId id, const Wires& given) {
     graph_.diagnostics.error(block.site.place(),
                              "planning this patch takes more than the limit of " +
                                  std::to_string(limits::planned_blocks) +
-                                 " steps. Nest fewer loops, and start their values and delays with the type and shape that they keep");
+                                 " steps. Nest fewer loops, and start their values and delays with "
+                                 "the type and shape that they keep");
     throw TooMuchWork();
   }
   Outcome& outcome = outcomes_[id] = {};
@@ -195,9 +196,12 @@ Wire Inference::port_value(const FlatPort& port, const BlockSite& site, const ch
       // A body's output is no port, so nothing can set it, and its name may be one's.
       const std::string key = *kind == 'i' ? site.path + "." + port.name : "";
       wire = builder_.parameter({Parameter::Source::Value, literal.scalar(), key});
-    } else if ((literal_numbers_ += literal.array.layout.shape.elements()) > limits::literal_numbers) {
-      graph_.diagnostics.error(site.place(), "the patch's literals, with its groups and loops opened, hold more than the limit of " +
-                                                 std::to_string(limits::literal_numbers) + " numbers. Give large data as an input");
+    } else if ((literal_numbers_ += literal.array.layout.shape.elements()) >
+               limits::literal_numbers) {
+      graph_.diagnostics.error(
+          site.place(),
+          "the patch's literals, with its groups and loops opened, hold more than the limit of " +
+              std::to_string(limits::literal_numbers) + " numbers. Give large data as an input");
       throw TooMuchWork();
     } else {
       wire = builder_.constant(std::move(literal.array), literal.weak);
@@ -241,9 +245,10 @@ Wire Inference::shape_value(const FlatPort& port, const std::vector<Wire>& links
     if (!item.is_string()) return add(parse_literal(item).array);
     const std::optional<Array> known = read((link++)->data);
     if (!known) {
-      throw Error(in_quotes(item.text()) +
-                  " is not known until the patch runs. A list may link only to knobs, "
-                  "array.shape, and up to 100 blocks of arithmetic on them; to make a vector, use a block");
+      throw Error(
+          in_quotes(item.text()) +
+          " is not known until the patch runs. A list may link only to knobs, "
+          "array.shape, and up to 100 blocks of arithmetic on them; to make a vector, use a block");
     }
     add(*known);
   };

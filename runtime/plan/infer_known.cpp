@@ -33,8 +33,9 @@ std::optional<Array> Inference::fold(ValueId id) {
   }
   if (value.origin != Origin::Computed) return std::nullopt;
   const Node& node = graph_.nodes[value.index];
-  const bool copies = node.function != nullptr && node.function->body == "out = x;" && node.uses.size() == 1 && node.axes == 0 &&
-                      node.guard.empty() && graph_.values[node.uses[0].value].shape == value.shape;
+  const bool copies = node.function != nullptr && node.function->body == "out = x;" &&
+                      node.uses.size() == 1 && node.axes == 0 && node.guard.empty() &&
+                      graph_.values[node.uses[0].value].shape == value.shape;
   if (node.is_cast || copies) {
     const std::optional<Array> source = read(node.uses[0].value);
     return source ? std::optional(convert_array(source->layout, source->bytes.data(), value.type))

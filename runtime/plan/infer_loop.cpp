@@ -48,10 +48,13 @@ Wires Inference::plan_loop(const FlatBlock& block, const Wires& inputs) {
     }
   }
   for (const FlatPort& output : body.outputs) {
-    const std::string hint = loop.carried.contains(output.name) ? "" : suggestion(output.name, names_of(inputs));
+    const std::string hint =
+        loop.carried.contains(output.name) ? "" : suggestion(output.name, names_of(inputs));
     if (find_named(inputs, output.name) != nullptr || !hint.ends_with("matters.")) continue;
     graph_.diagnostics.add({HEDDLE_WARNING, block.site.place(),
-                            "the output " + in_quotes(output.name) + " is not carried to the next pass, as no input has its name." + hint});
+                            "the output " + in_quotes(output.name) +
+                                " is not carried to the next pass, as no input has its name." +
+                                hint});
   }
   const std::optional<int64_t> passes =
       loop.is_while() ? std::nullopt

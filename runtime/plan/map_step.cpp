@@ -99,8 +99,10 @@ class MapStepMaker {
   // On a tile, neighbours come from the cells' own values, unless those are made in this stage.
   uint32_t source_of(ValueId id) {
     const NodeId producer = graph_.producer(id);
-    const bool is_inlined = called_.contains(producer) && std::ranges::count(task_.members, producer) == 0;
-    return task_.halo > 0 && graph_.values[id].shape == domain_ && !is_inlined ? element(id) : no_variable;
+    const bool is_inlined =
+        called_.contains(producer) && std::ranges::count(task_.members, producer) == 0;
+    return task_.halo > 0 && graph_.values[id].shape == domain_ && !is_inlined ? element(id)
+                                                                               : no_variable;
   }
 
   uint32_t object(const Use& use) {
@@ -138,9 +140,9 @@ class MapStepMaker {
       const bool scatters = node.definitions[k].write == Definition::Write::Scatter;
       const auto rank =
           scatters ? static_cast<uint8_t>(graph_.values[value].shape.rank()) : made.rank;
-      made.variables.push_back(
-          known_[value] = add_variable(
-              {scatters ? Role::Writer : Role::Local, node.function->outputs[k].type, rank}, value));
+      made.variables.push_back(known_[value] = add_variable({scatters ? Role::Writer : Role::Local,
+                                                             node.function->outputs[k].type, rank},
+                                                            value));
     }
     const auto same = std::ranges::find(functions_, node.function);
     made.function = static_cast<uint32_t>(same - functions_.begin());
@@ -195,11 +197,13 @@ class MapStepMaker {
   }
 
   int64_t chunks_in_line() const {
-    return divide_up(domain_.from_end(0), code_.halo > 0 ? tile_width - 2 * code_.halo : code_.width);
+    return divide_up(domain_.from_end(0),
+                     code_.halo > 0 ? tile_width - 2 * code_.halo : code_.width);
   }
   int64_t threads() const {
     if (code_.drive != Drive::Tiles) return chunks();
-    return chunks_in_line() * divide_up(domain_[0], code_.tile_height - 2 * code_.halo) * code_.block_size();
+    return chunks_in_line() * divide_up(domain_[0], code_.tile_height - 2 * code_.halo) *
+           code_.block_size();
   }
   int64_t chunks() const {
     return code_.by_rows ? domain_.slice(0, domain_.rank() - 1).elements() * chunks_in_line()
@@ -273,7 +277,8 @@ class MapStepMaker {
     put(inner);
     put(splits << 32 | team);
     const auto shared = static_cast<uint64_t>(splits > 1 ? results : 0);
-    put_address(addresses_.scratch(shared * static_cast<uint64_t>(splits) * code_.totals_bytes()), true);
+    put_address(addresses_.scratch(shared * static_cast<uint64_t>(splits) * code_.totals_bytes()),
+                true);
     put_address(addresses_.tickets(shared), false);
     step_.launch.threads[0] = static_cast<uint64_t>(results * splits * team);
     step_.launch.seldom_full = false;

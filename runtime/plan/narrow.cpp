@@ -51,7 +51,9 @@ void narrow(Graph& graph) {
     if (node.kind == NodeKind::Map && !node.has_effect && node.guard.empty()) {
       if (needs[id].count != 0 && only_stores(node)) node.count = needs[id].count;
       // A flag that is worked out later may depend on this very node.
-      const auto is_later = [&](ValueId flag) { return graph.producer(flag) != none && graph.producer(flag) >= id; };
+      const auto is_later = [&](ValueId flag) {
+        return graph.producer(flag) != none && graph.producer(flag) >= id;
+      };
       if (std::ranges::none_of(needs[id].guard, is_later)) node.guard = std::move(needs[id].guard);
     }
     const auto need = [&](ValueId value, Access access) {

@@ -94,7 +94,8 @@ class Placer final : public Addresses {
     }
     if (value.origin == Origin::Probe) {
       const StatusWord& word = graph_.status_words[value.index];
-      const Location place = append_to(plan_.profile.buffer, Buffer::Kind::Profile, sizeof(Profile::Statistics));
+      const Location place =
+          append_to(plan_.profile.buffer, Buffer::Kind::Profile, sizeof(Profile::Statistics));
       plan_.profile.probes.push_back({word.block, word.text, place.offset});
       return place;
     }
@@ -121,7 +122,8 @@ class Placer final : public Addresses {
   uint32_t temporary(uint64_t bytes, uint64_t most_times_larger = 4) {
     constexpr int most_tried = 16;
     auto free = free_.lower_bound(bytes);
-    for (int tried = 0; free != free_.end() && free->first <= bytes * most_times_larger && tried < most_tried;
+    for (int tried = 0;
+         free != free_.end() && free->first <= bytes * most_times_larger && tried < most_tried;
          ++free, ++tried) {
       if (bytes >= worth_waiting_for || adds_no_wait(free->second))
         return free_.extract(free).mapped().buffer;
@@ -179,7 +181,8 @@ class Placer final : public Addresses {
   // A home stands empty between the last read of its start and the first write of its result.
   uint32_t borrow_home(const Definition& write) {
     const uint64_t bytes = graph_.values[write.value].bytes();
-    for (size_t i = 0; reuses_ && bytes > 0 && i < std::min(scope().homes.size(), most_homes_tried); ++i) {
+    for (size_t i = 0; reuses_ && bytes > 0 && i < std::min(scope().homes.size(), most_homes_tried);
+         ++i) {
       const Home& home = scope().homes[i];
       const ValueId holder = holders_[home.buffer];
       if (graph_.values[home.result].bytes() == bytes && last_use(write.value) < home.needed_at &&
@@ -229,7 +232,8 @@ class Placer final : public Addresses {
       // To come after a block is to read what it writes.
       for (const NodeId member : task().members) {
         for (const ValueId earlier : graph_.nodes[member].after) {
-          if (const uint32_t buffer = buffers_of_[graph_.root(earlier)]; buffer != none) step.reads.push_back(buffer);
+          if (const uint32_t buffer = buffers_of_[graph_.root(earlier)]; buffer != none)
+            step.reads.push_back(buffer);
         }
       }
       scope().steps.push_back(static_cast<uint32_t>(plan_.steps.size()));
@@ -359,7 +363,8 @@ class Placer final : public Addresses {
   void close_scope(std::vector<Swap>* swaps, size_t first_step) {
     const bool is_frame = scopes_.size() == 1;
     std::map<uint32_t, const Home*> moves;
-    const bool doubles = swaps != nullptr && plan_.steps.size() - first_step <= most_doubled_steps &&
+    const bool doubles = swaps != nullptr &&
+                         plan_.steps.size() - first_step <= most_doubled_steps &&
                          std::ranges::any_of(scope().homes, [&](const Home& home) {
                            return of(home.result) == Location{home.partner} &&
                                   graph_.values[home.result].shape.rank() > 0;

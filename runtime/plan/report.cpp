@@ -84,7 +84,8 @@ Json blocks_to_json(const Plan& plan) {
     for (const auto& [name, forward] : block.forwards) {
       outputs.push(to_json(plan.blocks[forward].outputs[0].second, Json::object({{"port", name}})));
     }
-    const bool used = std::any_of(all_used.begin() + id, all_used.begin() + std::max(id + 1, block.end), std::identity());
+    const bool used = std::any_of(all_used.begin() + id,
+                                  all_used.begin() + std::max(id + 1, block.end), std::identity());
     list.push(Json::object({{"path", block.site.path},
                             {"type", block.site.json["type"].text()},
                             {"used", used},
@@ -116,7 +117,8 @@ Json to_json(const Layout& layout, Json fields) {
 
 Json to_json(const Plan& plan) {
   const auto launches = std::ranges::count_if(plan.steps, [](const Step& step) {
-    return step.kind <= StepKind::Capture && step.start_when.empty() && !step.is_second_pass && !step.is_stamp;
+    return step.kind <= StepKind::Capture && step.start_when.empty() && !step.is_second_pass &&
+           !step.is_stamp;
   });
   uint64_t bytes = 0;
   for (const Buffer& buffer : plan.buffers)
@@ -128,7 +130,8 @@ Json to_json(const Plan& plan) {
     return to_json(each.layout, Json::object({{"name", each.name}}));
   };
   const auto buffer = [&](const Buffer& each) {
-    constexpr std::array kinds = {"temporary", "input", "constant", "state", "tickets", "status", "profile"};
+    constexpr std::array kinds = {"temporary", "input",  "constant", "state",
+                                  "tickets",   "status", "profile"};
     return Json::object({{"kind", kinds.at(static_cast<size_t>(each.kind))},
                          {"name", plan.site(each.block).path},
                          {"bytes", each.bytes}});

@@ -37,7 +37,8 @@ void for_each_field(const Step& step, MapCode& code, Visit visit) {
   }
   const bool one_total = code.drive == Drive::ReduceAll;
   for (MapCode::Result& result : code.results)
-    visit(*binding++, single || (one_total && result.reduced) ? Touch::WritesScalar : Touch::Writes, result.slot);
+    visit(*binding++, single || (one_total && result.reduced) ? Touch::WritesScalar : Touch::Writes,
+          result.slot);
   for (uint32_t unused = 0; binding != step.bindings.end();)
     visit(*binding++, one_total ? Touch::Ignores : Touch::Writes, unused);
 }
@@ -58,7 +59,10 @@ class Merger {
     made_.name = loop_.name;
     made_.blocks = loop_.blocks;
     made_.reads = loop_.reads;
-    made_.launch = {.threads = {map_block_size, 1, 1}, .block = {map_block_size, 1, 1}, .cooperative = true, .strides = true};
+    made_.launch = {.threads = {map_block_size, 1, 1},
+                    .block = {map_block_size, 1, 1},
+                    .cooperative = true,
+                    .strides = true};
     code_.root = item_for(loop_);
     for (const uint32_t buffer : scalar_buffers_)
       bind_address(made_, reserve(8), {buffer}, touches_[buffer].contains(Touch::WritesScalar));
@@ -66,14 +70,16 @@ class Merger {
     bind_address(made_, reserve(8), {add_buffer(Buffer::Kind::Temporary, 2 * half_bytes_)}, true);
     const uint32_t at = reserve(8);
     std::memcpy(&made_.arguments[at], &half_bytes_, 8);
-    made_.code = Code::seal({.map = {.functions = std::move(functions_)}, .loop = std::move(code_)});
+    made_.code =
+        Code::seal({.map = {.functions = std::move(functions_)}, .loop = std::move(code_)});
     return std::move(made_);
   }
 
  private:
   bool is_small(uint32_t buffer) const { return plan_.buffers[buffer].bytes <= most_scalar_bytes; }
   bool is_memory(const Binding& binding) const {
-    return binding.kind == Binding::Kind::Address && plan_.buffers[binding.index].kind < Buffer::Kind::Status;
+    return binding.kind == Binding::Kind::Address &&
+           plan_.buffers[binding.index].kind < Buffer::Kind::Status;
   }
 
   bool survey(const StepList& list) {
@@ -110,8 +116,9 @@ class Merger {
       const uint32_t target = field_at(*copy, 0).index;
       const std::set<Touch>& uses = touches_[target];
       // An array that happens to be small is copied as an array, so that a resize compiles nothing.
-      const bool is_scalar = is_small(target) && !uses.contains(Touch::Writes) &&
-                             (uses.contains(Touch::ReadsScalar) || uses.contains(Touch::WritesScalar));
+      const bool is_scalar =
+          is_small(target) && !uses.contains(Touch::Writes) &&
+          (uses.contains(Touch::ReadsScalar) || uses.contains(Touch::WritesScalar));
       touches_[target].insert(is_scalar ? Touch::WritesScalar : Touch::Writes);
     }
     for (const auto& [buffer, uses] : touches_) {
@@ -161,7 +168,8 @@ class Merger {
   Item item_for(const Step& step) {
     Item item;
     if (!step.bodies.empty()) {
-      item = {step.kind == StepKind::Loop ? Item::Kind::Loop : Item::Kind::Branch, condition_slot(step.condition)};
+      item = {step.kind == StepKind::Loop ? Item::Kind::Loop : Item::Kind::Branch,
+              condition_slot(step.condition)};
       for (const StepList& body : step.bodies) {
         std::vector<Item> items;
         for (const uint32_t index : body) items.push_back(item_for(plan_.steps[index]));
@@ -199,7 +207,8 @@ class Merger {
     code.functions.clear();
     if (code.drive == Drive::ReduceAll) {
       item.syncs_grid = false;  // It has a barrier of its own.
-      half_bytes_ = std::max(half_bytes_, step.launch.threads[0] / map_block_size * code.totals_bytes());
+      half_bytes_ =
+          std::max(half_bytes_, step.launch.threads[0] / map_block_size * code.totals_bytes());
     }
     for (const BlockId block : step.blocks) {
       if (std::ranges::count(made_.blocks, block) == 0) made_.blocks.push_back(block);
@@ -211,7 +220,9 @@ class Merger {
     return item;
   }
 
-  void make_room_for(uint64_t threads) { made_.launch.threads[0] = std::max(made_.launch.threads[0], threads); }
+  void make_room_for(uint64_t threads) {
+    made_.launch.threads[0] = std::max(made_.launch.threads[0], threads);
+  }
 
   Plan& plan_;
   const Step& loop_;
@@ -256,7 +267,8 @@ void reside(Plan& plan) {
     if (plan.steps[index].kind != StepKind::Loop) continue;
     std::optional<Step> merged = Merger(plan, plan.steps[index]).merge();
     if (!merged) continue;
-    for (const uint32_t other : plan.root) stop_steering(plan.steps[other], plan.steps[index].condition);
+    for (const uint32_t other : plan.root)
+      stop_steering(plan.steps[other], plan.steps[index].condition);
     plan.steps[index] = std::move(*merged);
     any = true;
   }

@@ -6,7 +6,8 @@
 namespace heddle::plan {
 
 // Unknown fields are allowed and kept, but one that is nearly a known one is surely a slip.
-void check_fields(const BlockSite& site, std::initializer_list<std::string_view> known, Diagnostics& diagnostics);
+void check_fields(const BlockSite& site, std::initializer_list<std::string_view> known,
+                  Diagnostics& diagnostics);
 
 // False if the block has an input that its type lacks, or lacks one that it needs.
 bool check_ports(const FlatBlock& block, Diagnostics& diagnostics);

@@ -6,18 +6,22 @@ namespace heddle::plan {
 namespace {
 
 CodePtr make_stamp_code() {
-  const MapFunction function{.declarations = R"(
+  const MapFunction function{
+      .declarations = R"(
 #ifdef __CUDA_ARCH__
 HD_FN i64 nanoseconds() { i64 now; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)); return now; }
 #else
 extern "C" int clock_gettime(int clock, void* time);
 HD_FN i64 nanoseconds() { struct { i64 seconds; long rest; } now; clock_gettime(1, &now); return now.seconds * 1000000000 + now.rest; }
 #endif)",
-                             .body = "const i64 now = nanoseconds(); if (timer[0]++ == 0) timer[1] = *last;"
-                                     "timer[2] += now - *last; *last = now;",
-                             .inputs = {{"last", types::i64, true}, {"timer", types::i64, true}}};
+      .body =
+          "const i64 now = nanoseconds(); if (timer[0]++ == 0) timer[1] = *last;"
+          "timer[2] += now - *last; *last = now;",
+      .inputs = {{"last", types::i64, true}, {"timer", types::i64, true}}};
   const MapCode::Variable pointer{MapCode::Role::Pointer, types::i64};
-  return Code::seal({.map = {.functions = {function}, .variables = {pointer, pointer}, .calls = {{.variables = {0, 1}}}}});
+  return Code::seal({.map = {.functions = {function},
+                             .variables = {pointer, pointer},
+                             .calls = {{.variables = {0, 1}}}}});
 }
 
 class Stamper {
@@ -50,8 +54,12 @@ class Stamper {
 
   uint64_t add_stamp(StepList& list, std::vector<uint32_t> start_when) {
     const uint64_t at = reserve(sizeof(Profile::Timer));
-    Step step{.name = "stamp", .start_when = std::move(start_when), .arguments = Bytes(16), .code = code_,
-              .function_blocks = {no_block}, .launch = {.threads = {1, 1, 1}, .block = {1, 1, 1}}};
+    Step step{.name = "stamp",
+              .start_when = std::move(start_when),
+              .arguments = Bytes(16),
+              .code = code_,
+              .function_blocks = {no_block},
+              .launch = {.threads = {1, 1, 1}, .block = {1, 1, 1}}};
     step.is_stamp = true;
     bind_address(step, 0, {profile_.buffer, last_at_}, true);
     bind_address(step, 8, {profile_.buffer, at}, true);

@@ -49,7 +49,8 @@ class Tiler {
 
   std::optional<Stage> stage_of(const Task& task) const {
     const Node& first = graph_.nodes[task.members[0]];
-    if (first.kind != NodeKind::Map || first.domain.rank() != 2 || first.count != 0 || !first.guard.empty())
+    if (first.kind != NodeKind::Map || first.domain.rank() != 2 || first.count != 0 ||
+        !first.guard.empty())
       return std::nullopt;
     Stage stage;
     uint32_t cost = 0;
@@ -68,16 +69,19 @@ class Tiler {
     });
     uint32_t cell_bytes = 0;
     for (const Read& read : task.reads)
-      cell_bytes += graph_.values[read.root].shape.rank() > 0 ? graph_.values[read.root].type.size() : 0;
+      cell_bytes +=
+          graph_.values[read.root].shape.rank() > 0 ? graph_.values[read.root].type.size() : 0;
     for (const Definition& write : task.writes) {
       if (write.write != Definition::Write::Store || write.tied != 0) return std::nullopt;
       cell_bytes += graph_.values[write.value].type.size();
     }
-    for (; suits && cell_bytes <= most_cell_bytes && stage.tile_height >= 32; stage.tile_height /= 2) {
+    for (; suits && cell_bytes <= most_cell_bytes && stage.tile_height >= 32;
+         stage.tile_height /= 2) {
       uint32_t shared = 0;
       for (const auto& [value, edge, radius] : planes)
         shared += plane_bytes(graph_.values[value].type, radius, stage.tile_height);
-      if (shared <= most_shared_bytes && cell_bytes * stage.tile_height <= most_cell_bytes * 32) return stage;
+      if (shared <= most_shared_bytes && cell_bytes * stage.tile_height <= most_cell_bytes * 32)
+        return stage;
     }
     return std::nullopt;
   }
@@ -85,9 +89,12 @@ class Tiler {
   bool extend(Task& chain, Stage& whole, const Task& next) const {
     const Shape& domain = graph_.nodes[chain.members[0]].domain;
     const std::optional<Stage> stage = stage_of(next);
-    if (!stage || graph_.nodes[next.members[0]].domain != domain || whole.radius + stage->radius > most_halo)
+    if (!stage || graph_.nodes[next.members[0]].domain != domain ||
+        whole.radius + stage->radius > most_halo)
       return false;
-    const auto is_made = [&](ValueId root) { return std::ranges::count(chain.writes, root, &Definition::value) > 0; };
+    const auto is_made = [&](ValueId root) {
+      return std::ranges::count(chain.writes, root, &Definition::value) > 0;
+    };
     bool follows = false;
     const bool reads_in_place = all_nodes(next, [&](const Node& node) {
       return std::ranges::all_of(node.uses, [&](const Use& use) {
@@ -123,7 +130,8 @@ class Tiler {
     }
     for (Task& task : sequence_.tasks) {
       if (task.halo > 0)
-        std::erase_if(task.writes, [&](const Definition& write) { return !needed.contains(write.value); });
+        std::erase_if(task.writes,
+                      [&](const Definition& write) { return !needed.contains(write.value); });
     }
   }
 

@@ -63,17 +63,22 @@ struct Reader : Extents<Rank, Index> {
     const auto width = Index(this->width());
     const auto height = Index(this->height());
     bool has_image = Rank <= 3 || this->size() > 0;
-    const Index image = leading_ * Index(this->depth()) + detail::resolve<Rule>(z, Index(this->depth()), has_image);
+    const Index image =
+        leading_ * Index(this->depth()) + detail::resolve<Rule>(z, Index(this->depth()), has_image);
     // Each of the two columns and rows is brought inside once, in as few bits as the buffer needs.
-    const auto before = [](f32 at) { return Index(clip(floor(at == at ? at : 0), -0x1p31F, 0x1.fffffep30F)); };
+    const auto before = [](f32 at) {
+      return Index(clip(floor(at == at ? at : 0), -0x1p31F, 0x1.fffffep30F));
+    };
     bool has_left = true, has_right = true;
     const Index left = detail::resolve<Rule>(before(x), width, has_left);
     const Index right = detail::resolve<Rule>(before(x) + 1, width, has_right);
     const auto row = [&](Index line) {
       bool has_row = has_image;
-      const T* cells = data_ + (image * height + detail::resolve<Rule>(line, height, has_row)) * width;
+      const T* cells =
+          data_ + (image * height + detail::resolve<Rule>(line, height, has_row)) * width;
       const auto first = cast<Result>(has_row && has_left ? cells[left] : T{});
-      return first + (cast<Result>(has_row && has_right ? cells[right] : T{}) - first) * cast<S>(x - floor(x));
+      return first + (cast<Result>(has_row && has_right ? cells[right] : T{}) - first) *
+                         cast<S>(x - floor(x));
     };
     const Result upper = row(before(y));
     return Rank > 1 ? Result(upper + (row(before(y) + 1) - upper) * cast<S>(y - floor(y))) : upper;

@@ -36,7 +36,9 @@ def fetch_starts(work: Workload, device: str) -> None:
     """So that NumPy and the peers start from the same numbers."""
     with tempfile.TemporaryDirectory() as folder:
         patch = Path(folder) / "starts.json"
-        patch.write_text(json.dumps({"heddle": 1, "blocks": work.starts, "outputs": {n: n for n in work.starts}}))
+        patch.write_text(
+            json.dumps({"heddle": 1, "blocks": work.starts, "outputs": {n: n for n in work.starts}})
+        )
         files = [f"--out={name}={folder}/{name}.npy" for name in work.starts]
         run_program("heddle", "run", patch, "--device", device, *files)
         work.arrays = {name: np.load(f"{folder}/{name}.npy") for name in work.starts}
@@ -73,7 +75,9 @@ def compare(work: Workload, scale: float, options: argparse.Namespace) -> list[d
     expected = expected_outputs(work)
     results = {"heddle": run_heddle(work, options.device)}
     results |= {peer: PEERS[peer](work) for peer in options.peers if peer != "hand" or scale == 1}
-    best_peer = min((results[peer].median for peer in options.peers if peer != "hand"), default=None)
+    best_peer = min(
+        (results[peer].median for peer in options.peers if peer != "hand"), default=None
+    )
     for who, result in results.items():
         check(work, who, result, expected)
         memory = "" if result.memory is None else f"{result.memory / 2**20:.1f}"
@@ -83,7 +87,10 @@ def compare(work: Workload, scale: float, options: argparse.Namespace) -> list[d
             f" {memory:>8} {result.launches or '':>8} {ratio:>6}",
             flush=True,
         )
-    return [{"workload": work.name, "scale": scale, "who": who, "median": result.median} for who, result in results.items()]
+    return [
+        {"workload": work.name, "scale": scale, "who": who, "median": result.median}
+        for who, result in results.items()
+    ]
 
 
 def show_start() -> None:

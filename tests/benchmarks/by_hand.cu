@@ -60,7 +60,8 @@ __global__ void __launch_bounds__(tile_side* tile_side / column)
   const int image_y = blockIdx.y * tile_core + top - steps_a_launch;
   float2 cells[column];
   for (int k = 0; k < column; ++k) {
-    const unsigned at = unsigned(image_y + k) % image_side * image_side + unsigned(image_x) % image_side;
+    const unsigned at =
+        unsigned(image_y + k) % image_side * image_side + unsigned(image_x) % image_side;
     cells[k] = {old_u[at], old_v[at]};
   }
   for (int step = 0; step < steps_a_launch; ++step) {
@@ -73,14 +74,17 @@ __global__ void __launch_bounds__(tile_side* tile_side / column)
       const float2 own = cells[k], left = tile[top + k + 1][x], right = tile[top + k + 1][x + 2];
       const float2 below = k + 1 < column ? cells[k + 1] : tile[top + k + 2][x + 1];
       const float eaten = own.x * own.y * own.y;
-      cells[k].x += 0.16F * (above.x + below.x + left.x + right.x - 4 * own.x) - eaten + feed * (1 - own.x);
-      cells[k].y += 0.08F * (above.y + below.y + left.y + right.y - 4 * own.y) + eaten - (feed + 0.06F) * own.y;
+      cells[k].x +=
+          0.16F * (above.x + below.x + left.x + right.x - 4 * own.x) - eaten + feed * (1 - own.x);
+      cells[k].y += 0.08F * (above.y + below.y + left.y + right.y - 4 * own.y) + eaten -
+                    (feed + 0.06F) * own.y;
       above = own;
     }
   }
   const auto in_core = [](int at) { return unsigned(at - steps_a_launch) < tile_core; };
   for (int k = 0; k < column; ++k) {
-    if (!in_core(x) || !in_core(top + k) || image_x >= image_side || image_y + k >= image_side) continue;
+    if (!in_core(x) || !in_core(top + k) || image_x >= image_side || image_y + k >= image_side)
+      continue;
     new_u[(image_y + k) * image_side + image_x] = cells[k].x;
     new_v[(image_y + k) * image_side + image_x] = cells[k].y;
   }
@@ -104,7 +108,8 @@ constexpr int grid_side = 256, solver_threads = 512;
 constexpr int solver_blocks = grid_side * grid_side / solver_threads;
 
 __device__ float warp_sum(float value) {
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
+  for (int distance = 16; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(~0U, value, distance);
   return value;
 }
 
@@ -146,10 +151,12 @@ __global__ void solve(const float* source, float* solution, float* directions, f
 using Frame = std::function<void(Knobs)>;
 
 Frame frame_of(const std::string& name, std::vector<float*> data, cudaStream_t stream) {
-  if (name == "chain") return [=](Knobs knobs) { chain<<<256, 256, 0, stream>>>(data[0], data[2], knobs); };
+  if (name == "chain")
+    return [=](Knobs knobs) { chain<<<256, 256, 0, stream>>>(data[0], data[2], knobs); };
   if (name == "particles") {
     return [=](Knobs knobs) {
-      particles<<<16384, 256, 0, stream>>>(reinterpret_cast<float4*>(data[0]), reinterpret_cast<float4*>(data[1]), knobs);
+      particles<<<16384, 256, 0, stream>>>(reinterpret_cast<float4*>(data[0]),
+                                           reinterpret_cast<float4*>(data[1]), knobs);
     };
   }
   if (name == "reaction") {
@@ -163,8 +170,10 @@ Frame frame_of(const std::string& name, std::vector<float*> data, cudaStream_t s
   }
   if (name == "spectral") {
     cufftHandle forward = 0, inverse = 0;
-    check(cufftPlan2d(&forward, image_side, image_side, CUFFT_R2C) | cufftSetStream(forward, stream));
-    check(cufftPlan2d(&inverse, image_side, image_side, CUFFT_C2R) | cufftSetStream(inverse, stream));
+    check(cufftPlan2d(&forward, image_side, image_side, CUFFT_R2C) |
+          cufftSetStream(forward, stream));
+    check(cufftPlan2d(&inverse, image_side, image_side, CUFFT_C2R) |
+          cufftSetStream(inverse, stream));
     return [=](Knobs knobs) {
       auto* spectrum = reinterpret_cast<float2*>(data[3]);
       check(cufftExecR2C(forward, data[0], spectrum));
@@ -175,14 +184,17 @@ Frame frame_of(const std::string& name, std::vector<float*> data, cudaStream_t s
   }
   return [=](Knobs) mutable {
     void* arguments[] = {&data[0], &data[2], &data[1], &data[3]};
-    check(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(solve), solver_blocks, solver_threads, arguments, 0, stream));
+    check(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(solve), solver_blocks, solver_threads,
+                                      arguments, 0, stream));
   };
 }
 
 }  // namespace
 
 // Runs two frames on `host`'s four arrays of `floats` and reads them back; then times frames.
-extern "C" __attribute__((visibility("default"))) int run(const char* name, float** host, size_t floats, const Knobs* knobs, double* times, int frames) try {
+extern "C" __attribute__((visibility("default"))) int run(const char* name, float** host,
+                                                          size_t floats, const Knobs* knobs,
+                                                          double* times, int frames) try {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   std::vector<float*> data(4);
@@ -195,7 +207,8 @@ extern "C" __attribute__((visibility("default"))) int run(const char* name, floa
   frame(knobs[0]);
   frame(knobs[1]);
   check(cudaStreamSynchronize(stream));
-  for (int k = 0; k < 4; ++k) check(cudaMemcpy(host[k], data[k], floats * sizeof(float), cudaMemcpyDeviceToHost));
+  for (int k = 0; k < 4; ++k)
+    check(cudaMemcpy(host[k], data[k], floats * sizeof(float), cudaMemcpyDeviceToHost));
 
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
@@ -206,7 +219,8 @@ extern "C" __attribute__((visibility("default"))) int run(const char* name, floa
   for (int number = 0; number < frames; ++number) {
     const auto start = std::chrono::steady_clock::now();
     check(cudaGraphLaunch(executable, stream) | cudaStreamSynchronize(stream));
-    times[number] = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+    times[number] =
+        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
   }
   for (float* buffer : data) check(cudaFree(buffer));
   return 0;

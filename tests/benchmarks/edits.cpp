@@ -103,7 +103,10 @@ void measure_levels(const char* device) {
       device,
       chain_of(50, 5,
                R"({"type": "blas.matmul", "in": {"a": "b24", "b": "b24", "alpha": "alpha"}})"));
-  show("recapture", time_edit(library, HEDDLE_LEVEL_RECAPTURE, [&](int round) { library.set_value("alpha", static_cast<float>(2 + round % 2)); }), "us");
+  show("recapture",
+       time_edit(library, HEDDLE_LEVEL_RECAPTURE,
+                 [&](int round) { library.set_value("alpha", static_cast<float>(2 + round % 2)); }),
+       "us");
   show("warm, with a recapture",
        time_edit(library, HEDDLE_LEVEL_RECAPTURE,
                  [&](int round) { library.set_value("n", 256 + round % 2 * 8); }),

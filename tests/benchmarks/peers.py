@@ -177,7 +177,9 @@ def run_by_hand(work: Workload) -> Result:
     pointers = (ctypes.c_void_p * 4)(*(row.ctypes.data for row in arrays))
     values, times = np.stack([knobs(0), knobs(1)]), np.zeros(work.frames)
     size = ctypes.c_size_t(given[0].size)
-    if hand_written().run(work.name.encode(), pointers, size, values.ctypes, times.ctypes, work.frames):
+    if hand_written().run(
+        work.name.encode(), pointers, size, values.ctypes, times.ctypes, work.frames
+    ):
         raise RuntimeError(f"the hand-written {work.name} failed")
     outputs = [row.reshape(given[0].shape) for row in (arrays[:2] if work.carried else arrays[2:3])]
     return Result(float(np.median(times)), float(np.quantile(times, 0.99)), None, outputs)

@@ -1,6 +1,7 @@
 // bench_soak [DEVICE] [FRAMES]
 // A million frames, with an edit every hundred and a plugin reload every five thousand. The patch
-// counts, so its last value shows whether any frame or edit went wrong. Memory is printed as it goes.
+// counts, so its last value shows whether any frame or edit went wrong. Memory is printed as it
+// goes.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -41,7 +42,8 @@ double device_mebibytes(host::Engine& engine) {
   if (stream == nullptr) return 0;
   const auto call = [](const char* name, auto... arguments) {
     void* function = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
-    if (reinterpret_cast<int (*)(decltype(arguments)...)>(function)(arguments...) != 0) throw std::runtime_error(name);
+    if (reinterpret_cast<int (*)(decltype(arguments)...)>(function)(arguments...) != 0)
+      throw std::runtime_error(name);
   };
   void* context = nullptr;
   size_t free = 0;
@@ -68,8 +70,11 @@ class Show {
       if (frame % 5000 == 0) reload();
       if (frame % (frames / 10) != 0) continue;
       const auto values = engine_.read("y").wait().copy<double>();
-      if (std::count(values.begin(), values.end(), expected_) != 4096) throw std::runtime_error("the count is " + std::to_string(values[0]) + ", not " + std::to_string(expected_));
-      std::printf("%10ld%10ld%10ld%10.1f%12.1f\n", frame, frame / 100, frame / 5000, host_mebibytes(), device_mebibytes(engine_));
+      if (std::count(values.begin(), values.end(), expected_) != 4096)
+        throw std::runtime_error("the count is " + std::to_string(values[0]) + ", not " +
+                                 std::to_string(expected_));
+      std::printf("%10ld%10ld%10ld%10.1f%12.1f\n", frame, frame / 100, frame / 5000,
+                  host_mebibytes(), device_mebibytes(engine_));
     }
     std::printf("every element is %ld, as it should be\n", expected_);
   }
@@ -77,7 +82,8 @@ class Show {
  private:
   void install() {
     fs::create_directories(folder_);
-    fs::copy_file(versions_ / (version_ == 1 ? "first" : "second") / "counter.so", folder_ / "counter.so", fs::copy_options::overwrite_existing);
+    fs::copy_file(versions_ / (version_ == 1 ? "first" : "second") / "counter.so",
+                  folder_ / "counter.so", fs::copy_options::overwrite_existing);
   }
 
   host::Engine start(const char* device) {
@@ -99,7 +105,8 @@ class Show {
     if (number % 5 == 2) engine_.set_value("alpha", static_cast<float>(alpha_ = 1 + turn % 3));
     if (number % 5 == 3) {
       constant_ = turn % 10;
-      engine_.set_setting("sum", "code", ("\"x + k + i64(m) + " + std::to_string(constant_) + "\"").c_str());
+      engine_.set_setting("sum", "code",
+                          ("\"x + k + i64(m) + " + std::to_string(constant_) + "\"").c_str());
     }
     if (number % 5 == 4) engine_.set_output("earlier", turn % 2 == 0 ? "last" : nullptr);
     commit_and_wait(engine_);

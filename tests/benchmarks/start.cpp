@@ -12,8 +12,10 @@ int main(int count, char** words) {
   return run_main([&] {
     void* driver = dlopen("libcuda.so.1", RTLD_NOW);
     void* context = nullptr;
-    if (count != 2 || driver == nullptr || reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"))(0) != 0 ||
-        reinterpret_cast<int (*)(void**, int)>(dlsym(driver, "cuDevicePrimaryCtxRetain"))(&context, 0) != 0)
+    if (count != 2 || driver == nullptr ||
+        reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"))(0) != 0 ||
+        reinterpret_cast<int (*)(void**, int)>(dlsym(driver, "cuDevicePrimaryCtxRetain"))(&context,
+                                                                                          0) != 0)
       throw std::runtime_error("usage: bench_start PATCH, on a machine with a GPU");
     const auto start = Clock::now();
     host::Engine engine;

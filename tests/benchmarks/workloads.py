@@ -166,7 +166,8 @@ def spectral(scale: float) -> Workload:
         "spectrum": block("fft.rfft", x="image"),
         "filtered": block("expr", z="spectrum", k2="k2", p1="p1")
         | {"set": {"code": "z * exp(-k2 * p1 * 100)"}},
-        "smooth": block("fft.irfft", x="filtered", like="image") | {"set": {"assume_hermitian": True}},
+        "smooth": block("fft.irfft", x="filtered", like="image")
+        | {"set": {"assume_hermitian": True}},
         "gained": pair("mul", "smooth", "p3"),
         "plus_one": pair("add", 1, "gained"),
         "toned": pair("div", "gained", "plus_one"),

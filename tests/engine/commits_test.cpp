@@ -9,16 +9,20 @@ using namespace heddle::test;
 namespace {
 
 const std::string weighted = patch("'x': {'type': 'f32'}, 'w': {'type': 'f32'}, 'k': {'value': 1}",
-                                   "'sum': {'type': 'math.expr', 'in': {'x': 'x', 'w': 'w', 'k': 'k'}, 'set': {'code': 'x * k + w'}}", "'y': 'sum'");
-const std::string counter = patch("'n': {'type': 'i64', 'value': 4}",
-                                  "'zeros': {'type': 'array.zeros', 'in': {'shape': ['n']}},"
-                                  "'last': {'type': 'flow.delay', 'in': {'initial': 'zeros', 'next': 'sum'}},"
-                                  "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 1.0}}",
-                                  "'y': 'sum'");
+                                   "'sum': {'type': 'math.expr', 'in': {'x': 'x', 'w': 'w', 'k': "
+                                   "'k'}, 'set': {'code': 'x * k + w'}}",
+                                   "'y': 'sum'");
+const std::string counter =
+    patch("'n': {'type': 'i64', 'value': 4}",
+          "'zeros': {'type': 'array.zeros', 'in': {'shape': ['n']}},"
+          "'last': {'type': 'flow.delay', 'in': {'initial': 'zeros', 'next': 'sum'}},"
+          "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 1.0}}",
+          "'y': 'sum'");
 
 void upload(Rig& rig, const char* input, size_t size, float value) {
   rig.wait();
-  REQUIRE(rig.upload(input, {types::f32, {static_cast<int64_t>(size)}}, Floats(size, value).data()));
+  REQUIRE(
+      rig.upload(input, {types::f32, {static_cast<int64_t>(size)}}, Floats(size, value).data()));
 }
 
 Rig started() {
@@ -95,11 +99,14 @@ TEST_CASE("a size that is turned and turned back leaves no trace") {
 TEST_CASE("a default file is read when it comes, and again when it changes") {
   const Folder folder;
   Rig rig;
-  rig.load_file(folder.save("p.json", patch("'x': {'type': 'f32', 'file': 'x.npy'}", "", "'y': 'x'")).c_str());
+  rig.load_file(
+      folder.save("p.json", patch("'x': {'type': 'f32', 'file': 'x.npy'}", "", "'y': 'x'"))
+          .c_str());
   CHECK_SAYS(rig.refusal(), "x.npy");
   for (const int64_t size : {1, 2}) {
     const heddle_layout layout = Layout{types::f32, {size}}.to_abi();
-    host::check(heddle_array_write((folder.path / "x.npy").c_str(), &layout, Floats(size, 3).data()));
+    host::check(
+        heddle_array_write((folder.path / "x.npy").c_str(), &layout, Floats(size, 3).data()));
     REQUIRE(rig.wait(rig.reload()).succeeded);
     rig.frames();
     CHECK(rig.floats() == Floats(size, 3));

@@ -57,14 +57,17 @@ TEST_CASE("each kind of edit takes its own level, and the state goes on") {
 }
 
 TEST_CASE("edits inside a region take the same levels") {
-  for (const uint32_t flags : {0U, uint32_t{HEDDLE_ENGINE_NO_FUSION}}) {  // One kernel, or a conditional node.
-    Rig rig(patch("'passes': {'type': 'i32', 'value': 3}, 'n': {'type': 'i32', 'value': 4}",
-                  "'ones': {'type': 'array.ones', 'in': {'shape': ['n']}},"
-                  "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'ones'}, 'body': {"
-                  "  'blocks': {'grow': {'type': 'math.expr', 'in': {'x': 'x', 'k': 2.0}, 'set': {'code': 'x * k'}}},"
-                  "  'outputs': {'x': 'grow'}}}",
-                  "'y': 'loop.x'"),
-            {flags});
+  for (const uint32_t flags :
+       {0U, uint32_t{HEDDLE_ENGINE_NO_FUSION}}) {  // One kernel, or a conditional node.
+    Rig rig(
+        patch("'passes': {'type': 'i32', 'value': 3}, 'n': {'type': 'i32', 'value': 4}",
+              "'ones': {'type': 'array.ones', 'in': {'shape': ['n']}},"
+              "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'ones'}, 'body': {"
+              "  'blocks': {'grow': {'type': 'math.expr', 'in': {'x': 'x', 'k': 2.0}, 'set': "
+              "{'code': 'x * k'}}},"
+              "  'outputs': {'x': 'grow'}}}",
+              "'y': 'loop.x'"),
+        {flags});
     CHECK(rig.next() == 8);
     rig.set_value("loop/grow.k", 3.0F);
     rig.set_value("passes", 2);
@@ -98,7 +101,9 @@ TEST_CASE("a failed edit leaves the last graph running, and its diagnostics clea
 
 TEST_CASE("frames go on during a compile, and only the newest edit shows") {
   const Folder cache;
-  Rig rig(counter, {.adjust = [&](heddle_engine_options& options) { options.cache_folder = cache.path.c_str(); }});
+  Rig rig(counter, {.adjust = [&](heddle_engine_options& options) {
+            options.cache_folder = cache.path.c_str();
+          }});
   std::vector<heddle_ticket> tickets;
   for (const char* code : {"a - b", "a * sin(b)", "-1000 * b + 0 * cos(a)"}) {
     set_code(rig, "sum", code);
@@ -128,7 +133,8 @@ TEST_CASE("a compile that runs too long is reported and abandoned") {
 
 TEST_CASE("state follows a rename, outlives disuse, and resets on request") {
   Rig rig(counter);
-  rig.set_block("other", json("{'type': 'flow.delay', 'in': {'initial': -1.0, 'next': 'sum'}}").c_str());
+  rig.set_block("other",
+                json("{'type': 'flow.delay', 'in': {'initial': -1.0, 'next': 'sum'}}").c_str());
   rig.set_output("z", "other");
   rig.apply();
   rig.frames(5);
@@ -170,8 +176,10 @@ TEST_CASE("a value set many times from temporaries holds through a rebuild") {
 
 TEST_CASE("what a library call froze follows every edit") {
   const auto product = [](int alpha, int inner) {
-    return patch("'alpha': {'value': " + std::to_string(alpha) + "}, 'k': {'type': 'i32', 'value': " + std::to_string(inner) + "}",
-                 "'a': {'type': 'array.ones', 'in': {'shape': [16, 'k']}}, 'b': {'type': 'array.ones', 'in': {'shape': ['k', 16]}},"
+    return patch("'alpha': {'value': " + std::to_string(alpha) +
+                     "}, 'k': {'type': 'i32', 'value': " + std::to_string(inner) + "}",
+                 "'a': {'type': 'array.ones', 'in': {'shape': [16, 'k']}}, 'b': {'type': "
+                 "'array.ones', 'in': {'shape': ['k', 16]}},"
                  "'c': {'type': 'blas.matmul', 'in': {'a': 'a', 'b': 'b', 'alpha': 'alpha'}}",
                  "'y': 'c'");
   };
@@ -186,11 +194,14 @@ TEST_CASE("what a library call froze follows every edit") {
   CHECK(rig.floats() == Floats(256, 96));
 }
 
-TEST_CASE("saving keeps order, comments, unknown fields, exact numbers and a missing plugin's blocks") {
+TEST_CASE(
+    "saving keeps order, comments, unknown fields, exact numbers and a missing plugin's blocks") {
   const std::string text = json(
-      "{'heddle': 1, 'author': {'note': [1, 2.50]}, 'inputs': {'z': {'value': 0.035}, 'a': {'value': 1e-3}},\n"
+      "{'heddle': 1, 'author': {'note': [1, 2.50]}, 'inputs': {'z': {'value': 0.035}, 'a': "
+      "{'value': 1e-3}},\n"
       "// the reason\n"
-      "'blocks': {'far': {'type': 'absent.block', 'in': {'x': 'z'}, 'set': {'mode': 'wide'}, 'position': [3, 4]}},"
+      "'blocks': {'far': {'type': 'absent.block', 'in': {'x': 'z'}, 'set': {'mode': 'wide'}, "
+      "'position': [3, 4]}},"
       "'outputs': {'y': 'far'}}");
   Rig rig(Setup{.device = "none"});
   rig.load_text(text.c_str());

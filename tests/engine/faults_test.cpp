@@ -11,9 +11,11 @@ using namespace heddle::test;
 namespace {
 
 std::string copying(const std::string& settings) {
-  return patch("", "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'copy'}},"
-                   "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 1}},"
-                   "'copy': {'type': 'counter.copy', 'in': {'x': 'sum'}, 'set': {" + settings + "}}",
+  return patch("",
+               "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'copy'}},"
+               "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 1}},"
+               "'copy': {'type': 'counter.copy', 'in': {'x': 'sum'}, 'set': {" +
+                   settings + "}}",
                "'y': 'copy'");
 }
 Setup with_counter() { return {.plugins = {fixture("first/counter.so")}}; }
@@ -27,7 +29,8 @@ struct Saboteur {
   static int hook(const char* function) {
     const std::string_view name = function;
     const auto has = [&](std::initializer_list<const char*> words) {
-      return std::ranges::any_of(words, [&](const char* word) { return name.find(word) != name.npos; });
+      return std::ranges::any_of(words,
+                                 [&](const char* word) { return name.find(word) != name.npos; });
     };
     const std::lock_guard lock(mutex);
     // Nothing can be done about a failure to let go, or to enter the context in order to.
@@ -36,7 +39,9 @@ struct Saboteur {
       failed = name;
       return 2;  // CUDA_ERROR_OUT_OF_MEMORY
     }
-    alive += has({"Create", "Alloc", "Instantiate", "LoadData", "Retain"}) && !has({"Conditional"}) ? 1 : 0;
+    alive += has({"Create", "Alloc", "Instantiate", "LoadData", "Retain"}) && !has({"Conditional"})
+                 ? 1
+                 : 0;
     return 0;
   }
 };
@@ -58,14 +63,20 @@ int run_show() {
   const Floats data(100, 1);
   int attempt = 0;
   const auto load = [&](const std::string& output) {
-    rig->load_text(patch("'x': {'type': 'f32'}, 'on': {'value': true}, 'passes': {'type': 'i32', 'value': 2}, 'try': {'value': " + std::to_string(++attempt) + "}",
-                         "'last': {'type': 'flow.delay', 'in': {'initial': 'x', 'next': 'gate.x'}},"
-                         "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'last'}, 'body': {"
-                         "  'blocks': {'a': {'type': 'math.add', 'in': {'a': 'x', 'b': 1}}}, 'outputs': {'x': 'a'}}},"
-                         "'gate': {'type': 'flow.if', 'in': {'condition': 'on', 'x': 'loop.x'}, 'then': {"
-                         "  'blocks': {'a': {'type': 'math.mul', 'in': {'a': 'x', 'b': 2}}}, 'outputs': {'x': 'a'}}},"
-                         "'sum': {'type': 'array.sum', 'in': {'x': 'gate.x'}}",
-                         "'y': '" + output + "'").c_str());
+    rig->load_text(
+        patch("'x': {'type': 'f32'}, 'on': {'value': true}, 'passes': {'type': 'i32', 'value': 2}, "
+              "'try': {'value': " +
+                  std::to_string(++attempt) + "}",
+              "'last': {'type': 'flow.delay', 'in': {'initial': 'x', 'next': 'gate.x'}},"
+              "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'last'}, 'body': {"
+              "  'blocks': {'a': {'type': 'math.add', 'in': {'a': 'x', 'b': 1}}}, 'outputs': {'x': "
+              "'a'}}},"
+              "'gate': {'type': 'flow.if', 'in': {'condition': 'on', 'x': 'loop.x'}, 'then': {"
+              "  'blocks': {'a': {'type': 'math.mul', 'in': {'a': 'x', 'b': 2}}}, 'outputs': {'x': "
+              "'a'}}},"
+              "'sum': {'type': 'array.sum', 'in': {'x': 'gate.x'}}",
+              "'y': '" + output + "'")
+            .c_str());
   };
   const auto frame = [&] {
     const int64_t goal = rig->poll().next_frame + 1;
@@ -96,7 +107,8 @@ int run_show() {
 
 }  // namespace
 
-TEST_CASE("when any one driver call fails, the engine stays usable and nothing leaks" * doctest::skip(!on_gpu())) {
+TEST_CASE("when any one driver call fails, the engine stays usable and nothing leaks" *
+          doctest::skip(!on_gpu())) {
   const Rig keeps_the_context;
   const DriverSpy spy(Saboteur::hook);
   CHECK(run_show() == 0);
@@ -115,8 +127,9 @@ TEST_CASE("when any one driver call fails, the engine stays usable and nothing l
   // These have another way to the same end: a new graph, a longer wait, the pool's spare memory, or
   // a second try in the background.
   for (const auto& [name, count] : absorbed) {
-    const bool has_fallback = std::ranges::any_of(std::array{"cuGraphExec", "cuEvent", "cuStreamSynchronize", "cuMem", "cuOccupancy"},
-                                                  [&, called = name](const char* start) { return called.starts_with(start); });
+    const bool has_fallback = std::ranges::any_of(
+        std::array{"cuGraphExec", "cuEvent", "cuStreamSynchronize", "cuMem", "cuOccupancy"},
+        [&, called = name](const char* start) { return called.starts_with(start); });
     CHECK_MESSAGE(has_fallback, name, " failed unnoticed");
   }
 }
@@ -125,7 +138,8 @@ TEST_CASE("running out of memory in an edit names the largest buffers, and the o
   Rig rig(copying(""), with_counter());
   CHECK(rig.next() == 1);
   for (const std::string name : {"vast", "huge"}) {
-    rig.set_block(name.c_str(), json("{'type': 'random.uniform', 'in': {'shape': [250000000000]}}").c_str());
+    rig.set_block(name.c_str(),
+                  json("{'type': 'random.uniform', 'in': {'shape': [250000000000]}}").c_str());
     rig.set_output(name.c_str(), name.c_str());
   }
   const std::string said = rig.refusal();
@@ -134,7 +148,8 @@ TEST_CASE("running out of memory in an edit names the largest buffers, and the o
   CHECK(rig.next() == 2);
 }
 
-TEST_CASE("a block that spoils its capture is named, and the next capture works" * doctest::skip(!on_gpu())) {
+TEST_CASE("a block that spoils its capture is named, and the next capture works" *
+          doctest::skip(!on_gpu())) {
   Rig rig(copying(""), with_counter());
   CHECK(rig.next() == 1);
   rig.set_setting("copy", "waits", "1");
@@ -163,14 +178,18 @@ TEST_CASE("destroying one engine does not break another's capture" * doctest::sk
 
 TEST_CASE("two engines share no library workspace") {
   // Long and thin, so that cuBLAS splits the sum and needs its workspace.
-  const std::string product = patch("", "'a': {'type': 'array.ones', 'in': {'shape': [8, 65536]}}, 'b': {'type': 'array.ones', 'in': {'shape': [65536, 8]}},"
-                                        "'c': {'type': 'blas.matmul', 'in': {'a': 'a', 'b': 'b'}}", "'y': 'c'");
+  const std::string product = patch("",
+                                    "'a': {'type': 'array.ones', 'in': {'shape': [8, 65536]}}, "
+                                    "'b': {'type': 'array.ones', 'in': {'shape': [65536, 8]}},"
+                                    "'c': {'type': 'blas.matmul', 'in': {'a': 'a', 'b': 'b'}}",
+                                    "'y': 'c'");
   auto first = std::make_unique<Rig>(product);
   Rig second(product);
   first->frames();
   second.frames();
   first = nullptr;
-  Rig junk(patch("", "'nan': {'type': 'array.full', 'in': {'shape': [16000000], 'value': -7.0}}", "'y': 'nan'"));
+  Rig junk(patch("", "'nan': {'type': 'array.full', 'in': {'shape': [16000000], 'value': -7.0}}",
+                 "'y': 'nan'"));
   for (int frame = 0; frame < 5; ++frame) {
     REQUIRE(junk.launch());
     second.frames();

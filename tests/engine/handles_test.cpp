@@ -7,10 +7,11 @@ using namespace heddle::test;
 
 namespace {
 
-const std::string counter = patch("'step': {'value': 1}",
-                                  "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'sum'}},"
-                                  "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 'step'}}",
-                                  "'y': 'sum'");
+const std::string counter =
+    patch("'step': {'value': 1}",
+          "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'sum'}},"
+          "'sum': {'type': 'math.add', 'in': {'a': 'last', 'b': 'step'}}",
+          "'y': 'sum'");
 
 }  // namespace
 
@@ -23,7 +24,8 @@ TEST_CASE("null, stale and wrong handles are errors") {
   heddle_text text = nullptr;
   host::check(heddle_engine_save_text(rig.raw(), &text));
   int on_the_stack = 0;
-  for (void* bad : {static_cast<void*>(nullptr), static_cast<void*>(stale), static_cast<void*>(text), static_cast<void*>(&on_the_stack)}) {
+  for (void* bad : {static_cast<void*>(nullptr), static_cast<void*>(stale),
+                    static_cast<void*>(text), static_cast<void*>(&on_the_stack)}) {
     auto* const engine = static_cast<heddle_engine>(bad);
     CHECK(heddle_engine_launch(engine, nullptr) == HEDDLE_INVALID_ARGUMENT);
     CHECK(heddle_engine_watch(engine, 1) == HEDDLE_INVALID_ARGUMENT);
@@ -45,11 +47,15 @@ TEST_CASE("null and senseless arguments are errors") {
   heddle_engine_state no_size{};
   for (const heddle_status status :
        {heddle_engine_create(nullptr, nullptr), heddle_engine_load_text(engine, nullptr, nullptr),
-        heddle_engine_set_value(engine, nullptr, types::f32.code(), &one), heddle_engine_set_value(engine, "step", 0, &one),
-        heddle_engine_set_value(engine, "step", types::f32.code(), nullptr), heddle_engine_set_block(engine, "sum", "{"),
-        heddle_engine_upload(engine, "step", nullptr, &one), heddle_engine_read(engine, "y", nullptr),
-        heddle_engine_poll(engine, nullptr), heddle_engine_poll(engine, &no_size), heddle_engine_poll_commit(engine, 999, nullptr),
-        heddle_engine_seek(engine, -1), heddle_engine_set_profiling(engine, 9), heddle_engine_report_plan(engine, nullptr)}) {
+        heddle_engine_set_value(engine, nullptr, types::f32.code(), &one),
+        heddle_engine_set_value(engine, "step", 0, &one),
+        heddle_engine_set_value(engine, "step", types::f32.code(), nullptr),
+        heddle_engine_set_block(engine, "sum", "{"),
+        heddle_engine_upload(engine, "step", nullptr, &one),
+        heddle_engine_read(engine, "y", nullptr), heddle_engine_poll(engine, nullptr),
+        heddle_engine_poll(engine, &no_size), heddle_engine_poll_commit(engine, 999, nullptr),
+        heddle_engine_seek(engine, -1), heddle_engine_set_profiling(engine, 9),
+        heddle_engine_report_plan(engine, nullptr)}) {
     CHECK(status == HEDDLE_INVALID_ARGUMENT);
   }
   CHECK(rig.next() == 1);

@@ -6,15 +6,16 @@ using namespace heddle::test;
 namespace {
 
 // `heavy` does far more than `light`, and the first 100 roots are not numbers.
-const std::string mixed = patch(
-    "'passes': {'type': 'i32', 'value': 3}",
-    "'ramp': {'type': 'array.arange', 'in': {'start': -100.0, 'stop': 4000001.0}},"
-    "'root': {'type': 'math.sqrt', 'in': {'x': 'ramp'}},"
-    "'heavy': {'type': 'math.sin', 'in': {'x': 'root'}},"
-    "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'loop.x'}},"
-    "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'last'}, 'body': {"
-    "  'blocks': {'light': {'type': 'math.add', 'in': {'a': 'x', 'b': 1}}}, 'outputs': {'x': 'light'}}}",
-    "'y': 'loop.x', 'z': 'heavy'");
+const std::string mixed =
+    patch("'passes': {'type': 'i32', 'value': 3}",
+          "'ramp': {'type': 'array.arange', 'in': {'start': -100.0, 'stop': 4000001.0}},"
+          "'root': {'type': 'math.sqrt', 'in': {'x': 'ramp'}},"
+          "'heavy': {'type': 'math.sin', 'in': {'x': 'root'}},"
+          "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'loop.x'}},"
+          "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'last'}, 'body': {"
+          "  'blocks': {'light': {'type': 'math.add', 'in': {'a': 'x', 'b': 1}}}, 'outputs': {'x': "
+          "'light'}}}",
+          "'y': 'loop.x', 'z': 'heavy'");
 
 Json profile_at(Rig& rig, uint32_t level) {
   rig.set_profiling(level);
@@ -66,7 +67,8 @@ TEST_CASE("each level of profiling adds its figures, and none changes the result
 
 TEST_CASE("a step in a conditional loop counts its runs") {
   Rig rig(mixed, {HEDDLE_ENGINE_NO_FUSION});
-  CHECK(entry(profile_at(rig, HEDDLE_PROFILE_STEPS)["steps"], "blocks", "loop/light")["runs"].integer() == 3);
+  CHECK(entry(profile_at(rig, HEDDLE_PROFILE_STEPS)["steps"], "blocks", "loop/light")["runs"]
+            .integer() == 3);
 }
 
 TEST_CASE("the last edit's level and cost are reported") {

@@ -14,14 +14,18 @@ const std::string start = patch(
     "'last': {'type': 'flow.delay', 'in': {'initial': 'seed', 'next': 'wrapped'}},"
     "'first': {'type': 'math.mul', 'in': {'a': 'last', 'b': 0.9}},"
     "'middle': {'type': 'blas.matmul', 'in': {'a': 'first', 'b': 'seed', 'alpha': 'alpha'}},"
-    "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'middle', 'gain': 'gain'}, 'body': {"
-    "  'blocks': {'step': {'type': 'math.expr', 'in': {'x': 'x', 'k': 'gain'}, 'set': {'code': 'x * k + 0.25'}}},"
+    "'loop': {'type': 'flow.repeat', 'in': {'count': 'passes', 'x': 'middle', 'gain': 'gain'}, "
+    "'body': {"
+    "  'blocks': {'step': {'type': 'math.expr', 'in': {'x': 'x', 'k': 'gain'}, 'set': {'code': 'x "
+    "* k + 0.25'}}},"
     "  'outputs': {'x': 'step'}}},"
     "'gate': {'type': 'flow.if', 'in': {'condition': 'on', 'x': 'loop.x'}, 'then': {"
     "  'blocks': {'echo': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'x'}},"
-    "             'sum': {'type': 'math.add', 'in': {'a': 'x', 'b': 'echo'}}}, 'outputs': {'x': 'sum'}}},"
+    "             'sum': {'type': 'math.add', 'in': {'a': 'x', 'b': 'echo'}}}, 'outputs': {'x': "
+    "'sum'}}},"
     "'offset': {'type': 'array.sum', 'in': {'x': 'bias'}},"
-    "'wrapped': {'type': 'math.expr', 'in': {'x': 'gate.x', 'k': 'offset'}, 'set': {'code': 'fract(x + k)'}}",
+    "'wrapped': {'type': 'math.expr', 'in': {'x': 'gate.x', 'k': 'offset'}, 'set': {'code': "
+    "'fract(x + k)'}}",
     "'y': 'wrapped'");
 
 // Only the plugins that the patch needs, so that thousands of engines start quickly.
@@ -36,7 +40,9 @@ class Artist {
  public:
   explicit Artist(Rig& rig) : rig_(rig) {}
 
-  void give_bias(Rig& rig) const { REQUIRE(rig.upload("bias", {types::f32, {std::ssize(bias_)}}, bias_.data())); }
+  void give_bias(Rig& rig) const {
+    REQUIRE(rig.upload("bias", {types::f32, {std::ssize(bias_)}}, bias_.data()));
+  }
 
   void edit() {
     switch (random_() % 12) {
@@ -52,16 +58,23 @@ class Artist {
       case 4:
         return rig_.set_value("first.b", fraction());
       case 5:
-        return rig_.set_setting("loop/step", "code", one_of({"\"x * k + 0.25\"", "\"min(x, k) + 0.125\"", "\"x.at(1, 0) * k\""}));
+        return rig_.set_setting(
+            "loop/step", "code",
+            one_of({"\"x * k + 0.25\"", "\"min(x, k) + 0.125\"", "\"x.at(1, 0) * k\""}));
       case 6:
-        return set_block("middle", one_of({"{'type': 'blas.matmul', 'in': {'a': 'first', 'b': 'seed', 'alpha': 'alpha'}}",
-                                           "{'type': 'math.add', 'in': {'a': 'first', 'b': 'seed'}}"}));
+        return set_block(
+            "middle",
+            one_of({"{'type': 'blas.matmul', 'in': {'a': 'first', 'b': 'seed', 'alpha': 'alpha'}}",
+                    "{'type': 'math.add', 'in': {'a': 'first', 'b': 'seed'}}"}));
       case 7:
-        return set_block("first", std::string("{'type': '") + one_of({"math.mul", "math.maximum"}) + "', 'in': {'a': '" + delay_ + "', 'b': 0.5}}");
+        return set_block("first", std::string("{'type': '") + one_of({"math.mul", "math.maximum"}) +
+                                      "', 'in': {'a': '" + delay_ + "', 'b': 0.5}}");
       case 8:
-        return rig_.rename_block(std::exchange(delay_, delay_ == "last" ? "other" : "last").c_str(), delay_ == "last" ? "other" : "last");
+        return rig_.rename_block(std::exchange(delay_, delay_ == "last" ? "other" : "last").c_str(),
+                                 delay_ == "last" ? "other" : "last");
       case 9:
-        return rig_.set_output("extra", one_of<const char*>({"middle", "loop.x", nullptr, nullptr}));
+        return rig_.set_output("extra",
+                               one_of<const char*>({"middle", "loop.x", nullptr, nullptr}));
       case 10:
         bias_.assign(one_of({0, 3, 300}), fraction());
         rig_.apply();
@@ -74,9 +87,13 @@ class Artist {
 
  private:
   template <class T>
-  T one_of(std::initializer_list<T> choices) { return choices.begin()[random_() % choices.size()]; }
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[random_() % choices.size()];
+  }
   float fraction() { return static_cast<float>(random_() % 1000) / 1000; }
-  void set_block(const char* path, const std::string& text) { rig_.set_block(path, json(text).c_str()); }
+  void set_block(const char* path, const std::string& text) {
+    rig_.set_block(path, json(text).c_str());
+  }
 
   void break_and_mend() {
     const std::string whole = rig_.save_text();
@@ -94,7 +111,8 @@ class Artist {
 
 }  // namespace
 
-TEST_CASE("after each of many random edits, a frame equals that of a new engine with the same state") {
+TEST_CASE(
+    "after each of many random edits, a frame equals that of a new engine with the same state") {
   Rig rig(few_plugins());
   Artist artist(rig);
   rig.load_text(start.c_str());
@@ -121,7 +139,8 @@ TEST_CASE("after each of many random edits, a frame equals that of a new engine 
     fresh.frames();
     REQUIRE(identical(rig.floats(), fresh.floats()));
   }
-  CHECK(levels == (HEDDLE_LEVEL_HOT | HEDDLE_LEVEL_WARM | HEDDLE_LEVEL_RECAPTURE | HEDDLE_LEVEL_CODE | HEDDLE_LEVEL_COLD));
+  CHECK(levels == (HEDDLE_LEVEL_HOT | HEDDLE_LEVEL_WARM | HEDDLE_LEVEL_RECAPTURE |
+                   HEDDLE_LEVEL_CODE | HEDDLE_LEVEL_COLD));
 
   rig.load_text(start.c_str());
   Artist(rig).give_bias(rig);

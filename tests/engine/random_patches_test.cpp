@@ -22,7 +22,8 @@ std::vector<Floats> results_of(const RandomPatch& made, const Setup& setup) {
 
 }  // namespace
 
-TEST_CASE("random patches give the same bits with fusion and reuse on and off, and on both devices") {
+TEST_CASE(
+    "random patches give the same bits with fusion and reuse on and off, and on both devices") {
   const char* first = std::getenv("HEDDLE_TEST_SEED");
   for (int round = 0; round < rounds(24); ++round) {
     const unsigned seed = (first != nullptr ? std::stoi(first) : 0) + round;
@@ -30,7 +31,9 @@ TEST_CASE("random patches give the same bits with fusion and reuse on and off, a
     INFO("seed ", seed, "\n", made.text);
     constexpr uint32_t plain = HEDDLE_ENGINE_NO_FUSION | HEDDLE_ENGINE_NO_REUSE;
     const std::vector<Floats> expected = results_of(made, {.flags = plain, .device = "cpu"});
-    const auto agrees = [&](uint32_t flags) { return std::ranges::equal(results_of(made, {flags}), expected, identical); };
+    const auto agrees = [&](uint32_t flags) {
+      return std::ranges::equal(results_of(made, {flags}), expected, identical);
+    };
     CHECK(agrees(0));
     CHECK(agrees(HEDDLE_ENGINE_NO_FUSION | HEDDLE_ENGINE_GUARD_BANDS));
     CHECK(agrees(HEDDLE_ENGINE_NO_REUSE | HEDDLE_ENGINE_GUARD_BANDS));

@@ -9,11 +9,12 @@ using namespace heddle::test;
 
 namespace {
 
-const std::string stepping = patch("",
-                                   "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'copy'}},"
-                                   "'step': {'type': 'counter.step', 'in': {'x': 'last'}},"
-                                   "'copy': {'type': 'counter.copy', 'in': {'x': 'step'}}",
-                                   "'y': 'copy'");
+const std::string stepping =
+    patch("",
+          "'last': {'type': 'flow.delay', 'in': {'initial': 0.0, 'next': 'copy'}},"
+          "'step': {'type': 'counter.step', 'in': {'x': 'last'}},"
+          "'copy': {'type': 'counter.copy', 'in': {'x': 'step'}}",
+          "'y': 'copy'");
 
 size_t loaded_counters() {
   std::set<std::string> files;
@@ -55,7 +56,9 @@ TEST_CASE("a library that will not unload is reported") {
   folder.install(fixture("stuck/counter.so"));
   std::string log;
   const auto keep_log = [&](heddle_engine_options& options) {
-    options.log = [](void* user, heddle_severity, const char* text) { *static_cast<std::string*>(user) += text; };
+    options.log = [](void* user, heddle_severity, const char* text) {
+      *static_cast<std::string*>(user) += text;
+    };
     options.log_user = &log;
   };
   {
@@ -83,7 +86,8 @@ TEST_CASE("a watched plugin reloads after a slow write, and code and ports are t
   CHECK(rig.next() == 2);
   file << second.substr(second.size() / 2);
   file.close();
-  REQUIRE(eventually([&] { return rig.report_catalog().find("counter.extra") != std::string::npos; }));
+  REQUIRE(
+      eventually([&] { return rig.report_catalog().find("counter.extra") != std::string::npos; }));
   await(rig, HEDDLE_EVENT_PORTS_CHANGED);
   CHECK(rig.next() == 4);
   CHECK(rig.messages().empty());
@@ -106,12 +110,19 @@ TEST_CASE("a plugin that goes and comes back loses no state") {
 TEST_CASE("a watched patch, a patch that it uses, a function and its header all reload") {
   const Folder folder;
   const auto outer = [&](const std::string& literal) {
-    return folder.save("outer.json", patch("'knob': {'value': 0}", "'inner': {'type': './inner.json', 'in': {'x': " + literal + "}},"
-                                           "'sum': {'type': 'math.add', 'in': {'a': 'inner', 'b': 'knob'}}", "'y': 'sum'"));
+    return folder.save("outer.json",
+                       patch("'knob': {'value': 0}",
+                             "'inner': {'type': './inner.json', 'in': {'x': " + literal +
+                                 "}},"
+                                 "'sum': {'type': 'math.add', 'in': {'a': 'inner', 'b': 'knob'}}",
+                             "'y': 'sum'"));
   };
   const auto inner = [&](const std::string& factor) {
-    folder.save("inner.json", patch("'x': {'value': 0}", "'f': {'type': './f.cu', 'in': {'x': 'x'}},"
-                                    "'m': {'type': 'math.mul', 'in': {'a': 'f', 'b': " + factor + "}}", "'out': 'm'"));
+    folder.save("inner.json", patch("'x': {'value': 0}",
+                                    "'f': {'type': './f.cu', 'in': {'x': 'x'}},"
+                                    "'m': {'type': 'math.mul', 'in': {'a': 'f', 'b': " +
+                                        factor + "}}",
+                                    "'out': 'm'"));
   };
   inner("1");
   folder.save("f.cu", "#include \"k.h\"\nfloat f(float x) { return x + K; }");

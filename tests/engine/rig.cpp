@@ -25,7 +25,9 @@ host::Engine make_engine(const Setup& setup) {
 }  // namespace
 
 fs::path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
-fs::path fixture(const std::string& name) { return build_folder() / "tests/fixtures/engine" / name; }
+fs::path fixture(const std::string& name) {
+  return build_folder() / "tests/fixtures/engine" / name;
+}
 
 int rounds(int usual) {
   const char* asked = std::getenv("HEDDLE_TEST_ROUNDS");
@@ -52,11 +54,15 @@ std::string json(std::string text) {
   return text;
 }
 
-std::string patch(const std::string& inputs, const std::string& blocks, const std::string& outputs) {
-  return json("{'heddle': 1, 'inputs': {" + inputs + "},\n'blocks': {" + blocks + "},\n'outputs': {" + outputs + "}}");
+std::string patch(const std::string& inputs, const std::string& blocks,
+                  const std::string& outputs) {
+  return json("{'heddle': 1, 'inputs': {" + inputs + "},\n'blocks': {" + blocks +
+              "},\n'outputs': {" + outputs + "}}");
 }
 
-Folder::Folder() : path(fs::temp_directory_path() / ("heddle-test-" + unique_name())) { fs::create_directories(path); }
+Folder::Folder() : path(fs::temp_directory_path() / ("heddle-test-" + unique_name())) {
+  fs::create_directories(path);
+}
 
 Folder::~Folder() {
   std::error_code ignored;
@@ -68,7 +74,9 @@ std::string Folder::save(const std::string& name, std::string_view contents) con
   return path / name;
 }
 
-void Folder::install(const fs::path& file) const { save(file.filename(), read_whole_file(file, UINT32_MAX)); }
+void Folder::install(const fs::path& file) const {
+  save(file.filename(), read_whole_file(file, UINT32_MAX));
+}
 
 Rig::Rig(const Setup& setup) : host::Engine(make_engine(setup)) {}
 

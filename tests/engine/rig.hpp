@@ -81,4 +81,5 @@ class DriverSpy {
 
 }  // namespace heddle::test
 
-#define CHECK_SAYS(text, words) CHECK(::doctest::String(std::string(text).c_str()) == ::doctest::Contains(words))
+#define CHECK_SAYS(text, words) \
+  CHECK(::doctest::String(std::string(text).c_str()) == ::doctest::Contains(words))

@@ -23,9 +23,19 @@ class Canvas {
     view_ = rig_.view("y");
   }
 
-  Resource lend(Rig& rig, const Shape& shape, uint64_t row_pitch = 0, uint64_t slice_pitch = 0) const {
+  Resource lend(Rig& rig, const Shape& shape, uint64_t row_pitch = 0,
+                uint64_t slice_pitch = 0) const {
     const heddle_layout layout = Layout{types::f32, shape}.to_abi();
-    const heddle_resource_description description{sizeof description, HEDDLE_RESOURCE_ADDRESS, 0, -1, view_.data.address, 0, 0, &layout, row_pitch, slice_pitch};
+    const heddle_resource_description description{sizeof description,
+                                                  HEDDLE_RESOURCE_ADDRESS,
+                                                  0,
+                                                  -1,
+                                                  view_.data.address,
+                                                  0,
+                                                  0,
+                                                  &layout,
+                                                  row_pitch,
+                                                  slice_pitch};
     heddle_resource resource = nullptr;
     host::check(heddle_engine_import_resource(rig.raw(), &description, &resource));
     return Resource(resource);
@@ -41,7 +51,8 @@ class Canvas {
   host::View view_;
 };
 
-const std::string negating = patch("'x': {'type': 'f32'}", "'n': {'type': 'math.negative', 'in': {'x': 'x'}}", "'y': 'n'");
+const std::string negating =
+    patch("'x': {'type': 'f32'}", "'n': {'type': 'math.negative', 'in': {'x': 'x'}}", "'y': 'n'");
 
 }  // namespace
 

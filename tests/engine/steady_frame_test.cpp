@@ -27,24 +27,29 @@ int note_call(const char* function) {
   if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
   throw std::bad_alloc();
 }
-[[gnu::noinline]] void* operator new(size_t bytes, const std::nothrow_t&) noexcept { return std::malloc(bytes); }
+[[gnu::noinline]] void* operator new(size_t bytes, const std::nothrow_t&) noexcept {
+  return std::malloc(bytes);
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 
 TEST_CASE("a steady frame allocates nothing, and is one graph launch") {
   const auto spy = on_gpu() ? std::make_unique<DriverSpy>(note_call) : nullptr;
   Rig rig;
-  rig.load_text(patch("'gain': {'value': 0.5}, 'image': {'type': 'f32'}",
-                      "'clock': {'type': 'time.clock'},"
-                      "'last': {'type': 'flow.delay', 'in': {'initial': 'image', 'next': 'blur'}},"
-                      "'blur': {'type': 'math.expr', 'in': {'x': 'last', 'new': 'image', 'k': 'gain', 't': 'clock.delta', 'c': 0.5},"
-                      "         'set': {'code': 'x.at(1, 0) * k + new * t + c'}},"
-                      "'total': {'type': 'array.sum', 'in': {'x': 'blur'}},"
-                      "'large': {'type': 'math.greater', 'in': {'a': 'total', 'b': 100}},"
-                      "'gate': {'type': 'flow.if', 'in': {'condition': 'large', 'x': 'blur'}, 'then': {"
-                      "  'blocks': {'half': {'type': 'math.mul', 'in': {'a': 'x', 'b': 0.5}}}, 'outputs': {'x': 'half'}}}",
-                      "'y': 'gate.x'")
-                    .c_str());
+  rig.load_text(
+      patch("'gain': {'value': 0.5}, 'image': {'type': 'f32'}",
+            "'clock': {'type': 'time.clock'},"
+            "'last': {'type': 'flow.delay', 'in': {'initial': 'image', 'next': 'blur'}},"
+            "'blur': {'type': 'math.expr', 'in': {'x': 'last', 'new': 'image', 'k': 'gain', 't': "
+            "'clock.delta', 'c': 0.5},"
+            "         'set': {'code': 'x.at(1, 0) * k + new * t + c'}},"
+            "'total': {'type': 'array.sum', 'in': {'x': 'blur'}},"
+            "'large': {'type': 'math.greater', 'in': {'a': 'total', 'b': 100}},"
+            "'gate': {'type': 'flow.if', 'in': {'condition': 'large', 'x': 'blur'}, 'then': {"
+            "  'blocks': {'half': {'type': 'math.mul', 'in': {'a': 'x', 'b': 0.5}}}, 'outputs': "
+            "{'x': 'half'}}}",
+            "'y': 'gate.x'")
+          .c_str());
   const Floats image(64 * 64, 1);
   const Layout layout{types::f32, {64, 64}};
   const auto frame = [&](int number) {

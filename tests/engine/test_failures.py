@@ -16,12 +16,19 @@ from heddle_command import BUILD, PROGRAM, ROOT
 from patches import block, body
 
 FIXTURES = BUILD / "tests" / "fixtures" / "engine"
-SUM = {"heddle": 1} | body({"first": block("math.add", a=1, b=2), "second": block("math.mul", a="first", b=2)}, y="second")
+SUM = {"heddle": 1} | body(
+    {"first": block("math.add", a=1, b=2), "second": block("math.mul", a="first", b=2)}, y="second"
+)
 TRAP = "__global__ void k(const float* x, float* out) { if (x[0] > 0) __trap(); out[0] = 1; }"
-TRAPPING = {"heddle": 1, "inputs": {"x": {"type": "f32"}}} | body({"bomb": block("source.cuda", {"code": TRAP}, x="x")}, y="bomb")
+TRAPPING = {"heddle": 1, "inputs": {"x": {"type": "f32"}}} | body(
+    {"bomb": block("source.cuda", {"code": TRAP}, x="x")}, y="bomb"
+)
 
 
-@pytest.mark.parametrize(("version", "words"), [(None, "driver is missing"), ("12040", "has CUDA 12.4"), ("13000", "no usable GPU")])
+@pytest.mark.parametrize(
+    ("version", "words"),
+    [(None, "driver is missing"), ("12040", "has CUDA 12.4"), ("13000", "no usable GPU")],
+)
 def test_a_missing_or_old_driver_is_status_3(cli, version, words):
     cli.environment["HEDDLE_CUDA_LIBRARY_DIR"] = str(cli.folder)
     if version:
@@ -74,15 +81,21 @@ def test_after_a_fault_launches_are_refused_and_the_patch_still_saves(heddle):
     heddle.write("p.json", TRAPPING)
     np.save(heddle.folder / "x.npy", np.float32([1]))
     command = [sys.executable, "-c", AFTER_A_FAULT, BUILD / "lib" / "libheddle.so.1"]
-    said = subprocess.check_output(command, cwd=heddle.folder, env=heddle.environment, text=True, timeout=120)
+    said = subprocess.check_output(
+        command, cwd=heddle.folder, env=heddle.environment, text=True, timeout=120
+    )
     assert said.split() == ["True", "True", "1", "0", "0"]
     assert "__trap" in (heddle.folder / "saved.json").read_text()
 
 
 @pytest.mark.cuda_only
 def test_a_consumer_never_reads_before_a_late_producer_has_written(heddle):
-    late = "__global__ void k(const float* x, float* out) { __nanosleep(50000); out[0] = x[0] + 1; }"
-    eager = "__global__ void k(const float* __restrict__ x, float* __restrict__ out) { out[0] = x[0]; }"
+    late = (
+        "__global__ void k(const float* x, float* out) { __nanosleep(50000); out[0] = x[0] + 1; }"
+    )
+    eager = (
+        "__global__ void k(const float* __restrict__ x, float* __restrict__ out) { out[0] = x[0]; }"
+    )
     blocks = {
         "last": block("flow.delay", initial="x", next="consumer"),
         "producer": block("source.cuda", {"code": late}, x="last"),
@@ -96,10 +109,19 @@ def test_a_full_disk_is_an_error_and_the_old_file_stays(cli):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (8 << 20, 8 << 20))
 
-    patch = cli.write("p.json", {"heddle": 1} | body({"z": block("array.ones", shape=[4_000_000])}, y="z"))
+    patch = cli.write(
+        "p.json", {"heddle": 1} | body({"z": block("array.ones", shape=[4_000_000])}, y="z")
+    )
     old = cli.write("out/y.npy", "what was there")
     command = [PROGRAM, "run", patch, "--device=cpu", f"--out=y={old}"]
-    done = subprocess.run(command, env=cli.environment, preexec_fn=fill_the_disk, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command,
+        env=cli.environment,
+        preexec_fn=fill_the_disk,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert done.returncode == 1
     assert "y.npy" in done.stderr
     assert [file.read_text() for file in old.parent.iterdir()] == ["what was there"]
@@ -110,7 +132,14 @@ def own_cache(heddle) -> Path:
     return heddle.folder / "cache" / "code"
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-99], lambda data: data[:-999] + bytes(range(250)) * 3 + data[-249:], lambda _: b""])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-99],
+        lambda data: data[:-999] + bytes(range(250)) * 3 + data[-249:],
+        lambda _: b"",
+    ],
+)
 def test_a_damaged_cache_entry_is_rebuilt(heddle, damage):
     entries = own_cache(heddle)
     heddle.run(SUM)
@@ -150,6 +179,8 @@ def test_steps_are_named_for_nsight(heddle):
 
 def test_profile_prints_a_table_and_writes_a_trace(heddle):
     patch = ROOT / "docs" / "examples" / "conjugate-gradient.json"
-    said = heddle.command("profile", patch, "--device", heddle.device, "--frames=2", "--buffers").stdout
+    said = heddle.command(
+        "profile", patch, "--device", heddle.device, "--frames=2", "--buffers"
+    ).stdout
     assert all(words in said for words in ("A frame takes", "registers", "NaN"))
     assert '"ph": "X"' in (heddle.folder / "conjugate-gradient.trace.json").read_text()

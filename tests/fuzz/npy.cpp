@@ -13,6 +13,8 @@ HEDDLE_FUZZ_TARGET(contents) {
   } catch (const Error&) {
     return;
   }
-  const std::string again = encode_npy_header(array.layout).append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());
+  const std::string again =
+      encode_npy_header(array.layout)
+          .append(reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size());
   if (decode_npy(again, notes) != array) std::abort();
 }

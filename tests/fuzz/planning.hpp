@@ -13,7 +13,9 @@ inline heddle::host::Engine planner("none");
 inline void plan_or_refuse() {
   if (planner.wait(planner.commit()).succeeded) return void(planner.report_plan());
   const std::string why = heddle_last_error();
-  if (why.find("planning failed") == std::string::npos && why.find("Please report") == std::string::npos) return;
+  if (why.find("planning failed") == std::string::npos &&
+      why.find("Please report") == std::string::npos)
+    return;
   std::fputs(why.c_str(), stderr);
   std::abort();
 }

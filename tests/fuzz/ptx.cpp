@@ -6,7 +6,9 @@ using namespace heddle::ptx;
 
 HEDDLE_FUZZ_TARGET(code) {
   try {
-    for (const Entry& entry : (code.starts_with(cubin_magic) ? parse_cubin(code) : parse_ptx(code)).entries) demangle(entry.name);
+    for (const Entry& entry :
+         (code.starts_with(cubin_magic) ? parse_cubin(code) : parse_ptx(code)).entries)
+      demangle(entry.name);
   } catch (const ModuleError& error) {
     if (*error.what() == '\0') std::abort();
   }

@@ -15,7 +15,8 @@ struct Folder {
   }
   ~Folder() { fs::remove_all(path); }
 
-  fs::path path = fs::temp_directory_path() / ("heddle-fuzz-" + std::to_string(std::random_device()()));
+  fs::path path =
+      fs::temp_directory_path() / ("heddle-fuzz-" + std::to_string(std::random_device()()));
   // Inputs come faster than the file system's clock ticks.
   fs::file_time_type time = fs::file_time_type::clock::now();
 };

@@ -47,13 +47,17 @@ def test_an_unbound_input_is_named(heddle):
 
 
 def test_a_block_in_a_group_is_named_by_its_path(cli):
-    inner = block("flow.group", x=1) | {"body": body({"pass1": block("math.sinn", x="x")}, out="pass1")}
+    inner = block("flow.group", x=1) | {
+        "body": body({"pass1": block("math.sinn", x="x")}, out="pass1")
+    }
     assert 'block "blur/pass1"' in cli.error(body({"blur": inner}, y="blur"))
 
 
 def test_a_file_that_includes_itself_is_refused(cli):
     cli.write("b.json", {"heddle": 1} | body({"a": block("./a.json")}, out="a"))
-    assert "itself" in cli.error(cli.write("a.json", {"heddle": 1} | body({"b": block("./b.json")}, out="b")))
+    assert "itself" in cli.error(
+        cli.write("a.json", {"heddle": 1} | body({"b": block("./b.json")}, out="b"))
+    )
 
 
 CLEAN = '{"heddle": 1, "inputs": {"größe": {"value": 0.5}},\n"blocks": {"波": {"type": "math.mul", "in": {"a": "größe", "b": 3}}},\n"outputs": {"y": "波"}}\n'
@@ -71,7 +75,9 @@ CLEAN = '{"heddle": 1, "inputs": {"größe": {"value": 0.5}},\n"blocks": {"波":
     ids=["mark", "utf-16", "big-endian", "crlf", "comments"],
 )
 def test_a_patch_as_people_save_it(cli, contents):
-    cli.command("run", cli.write("узор/模様.json", contents), "--device=cpu", "--out", "y=выход.npy")
+    cli.command(
+        "run", cli.write("узор/模様.json", contents), "--device=cpu", "--out", "y=выход.npy"
+    )
     assert np.load(cli.folder / "выход.npy") == 1.5
 
 
@@ -110,7 +116,9 @@ def multiplying(cli, leaf=None, levels=12):
     cli.write("level0.json", leaf or nested(0))
     for level in range(1, levels + 1):
         blocks = {f"b{k}": block(f"./level{level - 1}.json", x="x") for k in range(10)}
-        file = cli.write(f"level{level}.json", {"heddle": 1, "inputs": {"x": knob(1)}} | body(blocks, out="b0"))
+        file = cli.write(
+            f"level{level}.json", {"heddle": 1, "inputs": {"x": knob(1)}} | body(blocks, out="b0")
+        )
     return file.read_text()
 
 
@@ -130,12 +138,34 @@ def sized(shape):
         lambda _: sized([1 << 32, 1 << 32]),
         lambda _: sized([1 << 62, 4, 0]),
         lambda _: {"heddle": 1} | body({"e": expr("(" * 100_000)}, y="e"),
-        lambda _: {"heddle": 1} | body({"e": expr("1", **{f"p{k}": 1 for k in range(100_000)})}, y="e"),
+        lambda _: (
+            {"heddle": 1} | body({"e": expr("1", **{f"p{k}": 1 for k in range(100_000)})}, y="e")
+        ),
         lambda _: {"heddle": 1} | body({}, **{f"y{k}": 1 for k in range(200_000)}),
-        lambda cli: multiplying(cli, nested(0) | body({"b": block("math.sin", x=[0] * 100_000)}, out="b"), 3),
-        lambda cli: multiplying(cli, nested(0) | body({"a": expr("1"), "b": expr("2") | {"after": ["a"] * 5000}}, out="b"), 3),
+        lambda cli: multiplying(
+            cli, nested(0) | body({"b": block("math.sin", x=[0] * 100_000)}, out="b"), 3
+        ),
+        lambda cli: multiplying(
+            cli,
+            nested(0) | body({"a": expr("1"), "b": expr("2") | {"after": ["a"] * 5000}}, out="b"),
+            3,
+        ),
     ],
-    ids=["file", "depth", "values", "nesting", "groups", "buffer", "wrapping", "wrapping to none", "code", "ports", "outputs", "literals", "links"],
+    ids=[
+        "file",
+        "depth",
+        "values",
+        "nesting",
+        "groups",
+        "buffer",
+        "wrapping",
+        "wrapping to none",
+        "code",
+        "ports",
+        "outputs",
+        "literals",
+        "links",
+    ],
 )
 def test_past_a_limit_comes_a_clear_refusal_in_little_memory(cli, make):
     done = subprocess.run(
@@ -145,7 +175,9 @@ def test_past_a_limit_comes_a_clear_refusal_in_little_memory(cli, make):
         text=True,
         check=False,
         # A sanitizer reserves far more addresses than that.
-        preexec_fn=None if "HEDDLE_SANITIZER" in cli.environment else lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)),
+        preexec_fn=None
+        if "HEDDLE_SANITIZER" in cli.environment
+        else lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)),
     )
     assert done.returncode == 1
     assert any(word in done.stderr for word in ("limit", "too large", "deep")), done.stderr[:500]

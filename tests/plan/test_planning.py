@@ -39,14 +39,20 @@ def test_a_block_that_needs_no_step_still_counts_as_used(cli):
 def test_independent_branches_stay_parallel(cli):
     blocks = {}
     for name in "ab":
-        blocks |= {f"{name}1": expr("x.sample(here.uv)", x=name), f"{name}2": expr("x.sample(here.uv)", x=f"{name}1")}
+        blocks |= {
+            f"{name}1": expr("x.sample(here.uv)", x=name),
+            f"{name}2": expr("x.sample(here.uv)", x=f"{name}1"),
+        }
     steps = cli.plan(body(blocks, a="a2", b="b2"), {"a": IMAGE, "b": IMAGE})["steps"]
     waits = {step["blocks"][0]: [steps[k]["blocks"][0] for k in step["after"]] for step in steps}
     assert waits == {"a1": [], "a2": ["a1"], "b1": [], "b2": ["b1"]}
 
 
 def test_after_orders_blocks_that_share_no_data(cli):
-    blocks = {"late": block("math.sin", x="a") | {"after": ["early"]}, "early": block("math.cos", x="b")}
+    blocks = {
+        "late": block("math.sin", x="a") | {"after": ["early"]},
+        "early": block("math.cos", x="b"),
+    }
     steps = cli.plan(body(blocks, a="late", b="early"), {"a": IMAGE, "b": IMAGE})["steps"]
     assert [(step["blocks"], step["after"]) for step in steps] == [(["early"], []), (["late"], [0])]
 
@@ -72,7 +78,9 @@ def test_stencils_on_tiles_match_numpy(heddle, edge, shape):
     for _ in range(6 if image.size else 0):
         p = np.pad(expected, 1, PADS[edge])
         expected = (p[1:-1, :-2] + p[2:, 2:] + p[:-2, 1:-1] + expected) * np.float32(0.25)
-    assert np.array_equal(heddle.run(stencil_chain(6, edge), {"x": image}, flags=["--guard-bands"])["y"], expected)
+    assert np.array_equal(
+        heddle.run(stencil_chain(6, edge), {"x": image}, flags=["--guard-bands"])["y"], expected
+    )
     assert heddle.plan(stencil_chain(6, edge), {"x": IMAGE})["launches"] == 2
 
 
@@ -93,6 +101,12 @@ def test_fusion_is_bounded(cli):
 def test_the_scalars_that_a_kernel_works_out_count_toward_its_bound(cli):
     blocks = {}
     for k in range(60):
-        blocks |= {f"s{k}_{j}": block("math.add", a=f"s{k}_{j - 1}" if j else 1.0, b=2.0) for j in range(20)}
+        blocks |= {
+            f"s{k}_{j}": block("math.add", a=f"s{k}_{j - 1}" if j else 1.0, b=2.0)
+            for j in range(20)
+        }
         blocks[f"m{k}"] = block("math.mul", a=f"m{k - 1}" if k else "x", b=f"s{k}_19")
-    assert max(len(step["blocks"]) for step in cli.plan(body(blocks, y="m59"), {"x": IMAGE})["steps"]) < 200
+    assert (
+        max(len(step["blocks"]) for step in cli.plan(body(blocks, y="m59"), {"x": IMAGE})["steps"])
+        < 200
+    )

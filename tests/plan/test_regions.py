@@ -21,13 +21,17 @@ def forever(inner, limit):
 
 @pytest.mark.parametrize(("on", "expected"), [(True, X + 1), (False, X)])
 def test_an_if_passes_on_what_its_branch_lacks(heddle, on, expected):
-    patch = body({"r": block("flow.if", condition="on", x="x") | {"then": applying("x + 1")}}, y="r.x")
+    patch = body(
+        {"r": block("flow.if", condition="on", x="x") | {"then": applying("x + 1")}}, y="r.x"
+    )
     assert np.array_equal(heddle.run(patch | {"inputs": {"on": knob(on)}}, {"x": X})["y"], expected)
 
 
 @pytest.mark.parametrize(("index", "expected"), [(0, X + 1), (1, X * 3), (2, X), (-1, X)])
 def test_a_switch_follows_an_index_from_the_device(heddle, index, expected):
-    switch = block("flow.switch", index="sum", x="x") | {"cases": [applying("x + 1"), applying("x * 3")]}
+    switch = block("flow.switch", index="sum", x="x") | {
+        "cases": [applying("x + 1"), applying("x * 3")]
+    }
     patch = body({"sum": block("array.sum", x="k"), "r": switch}, y="r.x")
     assert np.array_equal(heddle.run(patch, {"x": X, "k": np.int32([index, 0])})["y"], expected)
 
@@ -36,7 +40,9 @@ def test_a_switch_follows_an_index_from_the_device(heddle, index, expected):
 @pytest.mark.parametrize("count", [-1, 0, 1, 4, 5])
 def test_a_repeat_carries_its_values_whether_unrolled_or_not(heddle, flags, count):
     def repeat(times):
-        return block("flow.repeat", count=times, x="x") | {"body": applying("x.at(1) + index", index="index")}
+        return block("flow.repeat", count=times, x="x") | {
+            "body": applying("x.at(1) + index", index="index")
+        }
 
     patch = body({"fixed": repeat(count), "turned": repeat("n")}, a="fixed.x", b="turned.x")
     result = heddle.run(patch | {"inputs": {"n": knob(count, "i32")}}, {"x": X}, flags=flags)
@@ -48,17 +54,30 @@ def test_a_repeat_carries_its_values_whether_unrolled_or_not(heddle, flags, coun
 @BOTH_WAYS
 @pytest.mark.parametrize(("start", "steps"), [(27, 111), (1, 0)])
 def test_a_branch_in_a_loop_walks_the_collatz_sequence(heddle, flags, start, steps):
-    step = block("flow.if", condition="odd", x="x") | {"then": applying("3 * x + 1"), "else": applying("x >> 1")}
-    inner = body({"odd": expr("x % 2 == 1", x="x"), "step": step, "more": expr("x != 1", x="step.x")}, x="step.x")
+    step = block("flow.if", condition="odd", x="x") | {
+        "then": applying("3 * x + 1"),
+        "else": applying("x >> 1"),
+    }
+    inner = body(
+        {"odd": expr("x % 2 == 1", x="x"), "step": step, "more": expr("x != 1", x="step.x")},
+        x="step.x",
+    )
     inner["outputs"]["continue"] = "more"
-    blocks = {"go": expr("x != 1", x="x"), "walk": block("flow.while", condition="go", x="x") | {"body": inner}}
-    result = heddle.run(body(blocks, y="walk.x", n="walk.iterations"), {"x": np.int32(start)}, frames=2, flags=flags)
+    blocks = {
+        "go": expr("x != 1", x="x"),
+        "walk": block("flow.while", condition="go", x="x") | {"body": inner},
+    }
+    result = heddle.run(
+        body(blocks, y="walk.x", n="walk.iterations"), {"x": np.int32(start)}, frames=2, flags=flags
+    )
     assert (result["y"], result["n"]) == (1, steps)
 
 
 @BOTH_WAYS
 def test_a_while_stops_at_its_limit_and_warns(heddle, flags):
-    result = heddle.run(body({"w": forever(applying("x + 1"), 7)}, y="w.x"), {"x": np.float32(0)}, flags=flags)
+    result = heddle.run(
+        body({"w": forever(applying("x + 1"), 7)}, y="w.x"), {"x": np.float32(0)}, flags=flags
+    )
     assert result["y"] == 7
     assert 'block "w": the loop stopped at its limit of 7' in result.stderr
 
@@ -72,14 +91,18 @@ def test_nested_loops_share_a_budget(heddle):
 
 @BOTH_WAYS
 def test_random_numbers_are_new_in_each_pass(heddle, flags):
-    inner = body({"r": block("random.uniform", shape=[20000]), "f": block("math.add", a="x", b="r")}, x="f")
+    inner = body(
+        {"r": block("random.uniform", shape=[20000]), "f": block("math.add", a="x", b="r")}, x="f"
+    )
     patch = body({"loop": block("flow.repeat", count="n", x=0.0) | {"body": inner}}, y="loop.x")
     total = heddle.run(patch | {"inputs": {"n": knob(12, "i32")}}, flags=flags)["y"]
     assert total.var() == pytest.approx(1, abs=0.05)
 
 
 def test_a_delay_in_a_branch_rests_while_it_is_not_taken(heddle):
-    then = body({"last": block("flow.delay", initial=0.0, next="f"), "f": expr("x + 1", x="last")}, x="f")
+    then = body(
+        {"last": block("flow.delay", initial=0.0, next="f"), "f": expr("x + 1", x="last")}, x="f"
+    )
     patch = body({"r": block("flow.if", condition="on", x=0.0) | {"then": then}}, y="r.x")
     at = [(3, {"on": False}), (8, {"on": True})]
     assert heddle.run(patch | {"inputs": {"on": knob(True)}}, frames=10, at=at)["y"] == 5
@@ -87,7 +110,9 @@ def test_a_delay_in_a_branch_rests_while_it_is_not_taken(heddle):
 
 def test_a_delay_may_not_stand_in_a_loop(cli):
     inner = body({"last": block("flow.delay", initial=0.0, next="x")}, x="last")
-    assert 'block "r/last"' in cli.error(body({"r": block("flow.repeat", count=2, x=1.0) | {"body": inner}}, y="r.x"))
+    assert 'block "r/last"' in cli.error(
+        body({"r": block("flow.repeat", count=2, x=1.0) | {"body": inner}}, y="r.x")
+    )
 
 
 @BOTH_WAYS
@@ -96,7 +121,9 @@ def test_a_loop_that_swaps_may_hold_a_larger_temporary(heddle, flags):
     inner = body(blocks | {"f": expr("x.at(1) + back.at(1)", x="x", back="back")}, x="f")
     patch = body({"r": block("flow.repeat", count="n", x="x") | {"body": inner}}, y="r.x")
     given = {"x": np.ones(4096, np.float32)}
-    result = heddle.run(patch | {"inputs": {"n": knob(4, "i32")}}, given, flags=[*flags, "--guard-bands"])
+    result = heddle.run(
+        patch | {"inputs": {"n": knob(4, "i32")}}, given, flags=[*flags, "--guard-bands"]
+    )
     assert np.array_equal(result["y"], given["x"] * 16)
 
 

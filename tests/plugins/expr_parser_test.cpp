@@ -37,7 +37,9 @@ std::string repeated(std::string_view text, int times) {
   return all;
 }
 
-TEST_CASE("a no-break space is a space") { CHECK(error_of("x\u00a0+\u00a02\u00a0*\u00a0x").empty()); }
+TEST_CASE("a no-break space is a space") {
+  CHECK(error_of("x\u00a0+\u00a02\u00a0*\u00a0x").empty());
+}
 
 TEST_CASE("types are known with no compiler") {
   for (const auto& [code, type] : std::vector<std::pair<std::string, std::string>>{

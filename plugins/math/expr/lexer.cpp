@@ -27,7 +27,8 @@ bool in_name(char c) {
 bool is_hex(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
 
 size_t name_length(std::string_view text) {
-  text = text.substr(0, static_cast<size_t>(std::find_if_not(text.begin(), text.end(), in_name) - text.begin()));
+  text = text.substr(
+      0, static_cast<size_t>(std::find_if_not(text.begin(), text.end(), in_name) - text.begin()));
   return std::min(text.size(), text.find(no_break_space));
 }
 

@@ -31,7 +31,9 @@ class HostResource final : public Resource {
  public:
   using Resource::Resource;
 
-  std::byte* address() const override { return static_cast<std::byte*>(spec().object) + spec().offset; }
+  std::byte* address() const override {
+    return static_cast<std::byte*>(spec().object) + spec().offset;
+  }
   void copy(std::byte* dense, bool into_resource) override {
     for (uint64_t z = 0; z < spec().depth(); ++z) {
       for (uint64_t y = 0; y < spec().height(); ++y, dense += spec().row_bytes()) {
@@ -162,7 +164,8 @@ class CpuDevice final : public Device {
   }
 
   ResourcePtr import_resource(const ResourceSpec& spec) override {
-    if (spec.kind != ResourceSpec::Kind::Address) throw Error("only the cuda device shares with a renderer", HEDDLE_UNSUPPORTED);
+    if (spec.kind != ResourceSpec::Kind::Address)
+      throw Error("only the cuda device shares with a renderer", HEDDLE_UNSUPPORTED);
     return std::make_shared<HostResource>(spec);
   }
   std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind, void*, int) override {

@@ -164,7 +164,9 @@ class CudaDevice final : public Device {
   void run_after(void* other) override { order(static_cast<CUstream>(other), stream_.get()); }
   void run_before(void* other) override { order(stream_.get(), static_cast<CUstream>(other)); }
 
-  ResourcePtr import_resource(const ResourceSpec& spec) override { return cuda::import_resource(context_, stream_, spec); }
+  ResourcePtr import_resource(const ResourceSpec& spec) override {
+    return cuda::import_resource(context_, stream_, spec);
+  }
   std::shared_ptr<Semaphore> import_semaphore(Semaphore::Kind kind, void* object, int fd) override {
     return cuda::import_semaphore(context_, stream_, kind, object, fd);
   }

@@ -67,7 +67,8 @@ class CudaGraph final : public Graph {
   void launch(Program& program) override {
     for (const uint32_t index : prologue_) {
       if (program.steps[index].enabled)
-        launch_kernel(*context_, stream_.get(), program.plan->steps[index], program.steps[index], pointers_);
+        launch_kernel(*context_, stream_.get(), program.plan->steps[index], program.steps[index],
+                      pointers_);
     }
     context_->call(&Driver::cuGraphLaunch, executable_.get(), stream_.get());
   }

@@ -14,17 +14,27 @@ CUarray_format format_of(Type type) {
   const Type lane = type.scalar();
   const uint32_t size = type.is_complex() ? 4 : lane.size();
   if (type.is_record() || type.lanes() == 3 || size > 4 || type.size() > 16)
-    throw Error("a texture cannot hold " + type.name() + ": it has 1, 2 or 4 lanes of at most 32 bits", HEDDLE_INVALID_ARGUMENT);
-  if (lane.is_float() || type.is_complex()) return size == 2 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
-  return size == 1 ? CU_AD_FORMAT_UNSIGNED_INT8 : size == 2 ? CU_AD_FORMAT_UNSIGNED_INT16 : CU_AD_FORMAT_UNSIGNED_INT32;
+    throw Error(
+        "a texture cannot hold " + type.name() + ": it has 1, 2 or 4 lanes of at most 32 bits",
+        HEDDLE_INVALID_ARGUMENT);
+  if (lane.is_float() || type.is_complex())
+    return size == 2 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
+  return size == 1   ? CU_AD_FORMAT_UNSIGNED_INT8
+         : size == 2 ? CU_AD_FORMAT_UNSIGNED_INT16
+                     : CU_AD_FORMAT_UNSIGNED_INT32;
 }
 
 class CudaResource : public Resource {
  public:
   CudaResource(ContextPtr context, Handle<CUstream> stream, const ResourceSpec& spec)
-      : Resource(spec), context_(std::move(context)), stream_(std::move(stream)), base_(on_device(spec.object)) {}
+      : Resource(spec),
+        context_(std::move(context)),
+        stream_(std::move(stream)),
+        base_(on_device(spec.object)) {}
 
-  std::byte* address() const override { return reinterpret_cast<std::byte*>(base_ + spec().offset); }
+  std::byte* address() const override {
+    return reinterpret_cast<std::byte*>(base_ + spec().offset);
+  }
 
   void copy(std::byte* dense, bool into_resource) override {
     const ResourceSpec& own = spec();
@@ -32,15 +42,18 @@ class CudaResource : public Resource {
     copy.WidthInBytes = own.row_bytes();
     copy.Height = own.height();
     copy.Depth = own.depth();
-    const auto describe = [&](bool is_own, auto& type, auto& device, auto& array, auto& pitch, auto& height) {
+    const auto describe = [&](bool is_own, auto& type, auto& device, auto& array, auto& pitch,
+                              auto& height) {
       type = is_own && own.is_texture ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_DEVICE;
       device = on_device(is_own ? address() : dense);
       array = array_;
       pitch = is_own ? own.row_pitch : own.row_bytes();
       height = is_own ? own.slice_pitch / own.row_pitch : own.height();
     };
-    describe(!into_resource, copy.srcMemoryType, copy.srcDevice, copy.srcArray, copy.srcPitch, copy.srcHeight);
-    describe(into_resource, copy.dstMemoryType, copy.dstDevice, copy.dstArray, copy.dstPitch, copy.dstHeight);
+    describe(!into_resource, copy.srcMemoryType, copy.srcDevice, copy.srcArray, copy.srcPitch,
+             copy.srcHeight);
+    describe(into_resource, copy.dstMemoryType, copy.dstDevice, copy.dstArray, copy.dstPitch,
+             copy.dstHeight);
     context_->call(&Driver::cuMemcpy3DAsync, &copy, stream_.get());
   }
 
@@ -56,8 +69,10 @@ class D3d11Resource final : public CudaResource {
   D3d11Resource(ContextPtr context, Handle<CUstream> stream, const ResourceSpec& spec)
       : CudaResource(std::move(context), std::move(stream), spec) {
     using Register = CUresult(CUgraphicsResource*, void*, unsigned);
-    auto* const enrol = reinterpret_cast<Register*>(context_->optional("cuGraphicsD3D11RegisterResource"));
-    if (enrol == nullptr) throw Error("this system's driver has no Direct3D 11", HEDDLE_UNSUPPORTED);
+    auto* const enrol =
+        reinterpret_cast<Register*>(context_->optional("cuGraphicsD3D11RegisterResource"));
+    if (enrol == nullptr)
+      throw Error("this system's driver has no Direct3D 11", HEDDLE_UNSUPPORTED);
     const Context::Scope scope(*context_);
     CUgraphicsResource raw = nullptr;
     context_->check(scope.result());
@@ -71,7 +86,9 @@ class D3d11Resource final : public CudaResource {
     CUgraphicsResource raw = resource_.get();
     context_->call(&Driver::cuGraphicsMapResources, 1U, &raw, stream_.get());
     try {
-      if (!locate()) throw Error("the resource is not as large as its layout, " + spec().layout.text(), HEDDLE_INVALID_ARGUMENT);
+      if (!locate())
+        throw Error("the resource is not as large as its layout, " + spec().layout.text(),
+                    HEDDLE_INVALID_ARGUMENT);
     } catch (...) {
       unmap();
       throw;
@@ -94,7 +111,8 @@ class D3d11Resource final : public CudaResource {
     context_->call(&Driver::cuGraphicsSubResourceGetMappedArray, &array_, resource_.get(), 0U, 0U);
     context_->call(&Driver::cuArray3DGetDescriptor, &found, array_);
     return found.Width * spec().layout.type.size() == spec().row_bytes() &&
-           std::max<size_t>(found.Height, 1) == spec().height() && std::max<size_t>(found.Depth, 1) == spec().depth();
+           std::max<size_t>(found.Height, 1) == spec().height() &&
+           std::max<size_t>(found.Depth, 1) == spec().depth();
   }
 
   Handle<CUgraphicsResource> resource_;
@@ -105,7 +123,8 @@ class ExternalResource final : public CudaResource {
   ExternalResource(ContextPtr context, Handle<CUstream> stream, const ResourceSpec& spec)
       : CudaResource(std::move(context), std::move(stream), spec) {
     const CUarray_format format = spec.is_texture ? format_of(spec.layout.type) : CUarray_format();
-    if (spec.offset > spec.memory_size || (spec.is_texture ? spec.layout.bytes() : spec.span()) > spec.memory_size - spec.offset)
+    if (spec.offset > spec.memory_size ||
+        (spec.is_texture ? spec.layout.bytes() : spec.span()) > spec.memory_size - spec.offset)
       throw Error("memory_size is too small for " + spec.layout.text(), HEDDLE_INVALID_ARGUMENT);
     CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle{};
     handle.type = spec.kind == Kind::VulkanFd      ? CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD
@@ -118,8 +137,10 @@ class ExternalResource final : public CudaResource {
       handle.handle.win32.handle = spec.object;
     }
     handle.size = spec.memory_size;
-    handle.flags = spec.is_dedicated || spec.kind == Kind::D3D12Resource ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0;
-    memory_ = context_->make(&Driver::cuImportExternalMemory, &Driver::cuDestroyExternalMemory, &handle);
+    handle.flags =
+        spec.is_dedicated || spec.kind == Kind::D3D12Resource ? CUDA_EXTERNAL_MEMORY_DEDICATED : 0;
+    memory_ =
+        context_->make(&Driver::cuImportExternalMemory, &Driver::cuDestroyExternalMemory, &handle);
     spec.is_texture ? open_texture(format) : open_buffer();
   }
 
@@ -127,7 +148,9 @@ class ExternalResource final : public CudaResource {
   void open_buffer() {
     const CUDA_EXTERNAL_MEMORY_BUFFER_DESC whole{0, spec().memory_size};
     context_->call(&Driver::cuExternalMemoryGetMappedBuffer, &base_, memory_.get(), &whole);
-    mapping_ = {nullptr, [context = context_, base = base_](void*) { context->attempt(&Driver::cuMemFree, base); }};
+    mapping_ = {nullptr, [context = context_, base = base_](void*) {
+                  context->attempt(&Driver::cuMemFree, base);
+                }};
   }
 
   void open_texture(CUarray_format format) {
@@ -140,7 +163,8 @@ class ExternalResource final : public CudaResource {
                          format,
                          layout.type.lanes() * (layout.type.is_complex() ? 2U : 1U),
                          spec().is_render_target ? unsigned{CUDA_ARRAY3D_COLOR_ATTACHMENT} : 0U};
-    const auto levels = context_->make(&Driver::cuExternalMemoryGetMappedMipmappedArray, &Driver::cuMipmappedArrayDestroy, memory_.get(), &texture);
+    const auto levels = context_->make(&Driver::cuExternalMemoryGetMappedMipmappedArray,
+                                       &Driver::cuMipmappedArrayDestroy, memory_.get(), &texture);
     mapping_ = levels;
     context_->call(&Driver::cuMipmappedArrayGetLevel, &array_, levels.get(), 0U);
   }
@@ -152,9 +176,13 @@ class ExternalResource final : public CudaResource {
 class ExternalSemaphore final : public Semaphore {
  public:
   ExternalSemaphore(ContextPtr context, Handle<CUstream> stream, Kind kind, void* object, int fd)
-      : context_(std::move(context)), stream_(std::move(stream)), is_binary_(kind >= Kind::BinaryWin32) {
-    constexpr std::array types = {CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE, CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32,
-                                  CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD, CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32,
+      : context_(std::move(context)),
+        stream_(std::move(stream)),
+        is_binary_(kind >= Kind::BinaryWin32) {
+    constexpr std::array types = {CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE,
+                                  CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32,
+                                  CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD,
+                                  CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32,
                                   CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD};
     CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC handle{types.at(static_cast<size_t>(kind) - 1)};
     if (kind == Kind::TimelineFd || kind == Kind::BinaryFd) {
@@ -162,11 +190,16 @@ class ExternalSemaphore final : public Semaphore {
     } else {
       handle.handle.win32.handle = object;
     }
-    raw_ = context_->make(&Driver::cuImportExternalSemaphore, &Driver::cuDestroyExternalSemaphore, &handle);
+    raw_ = context_->make(&Driver::cuImportExternalSemaphore, &Driver::cuDestroyExternalSemaphore,
+                          &handle);
   }
 
-  void wait(uint64_t value) override { queue<CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS>(&Driver::cuWaitExternalSemaphoresAsync, value); }
-  void signal(uint64_t value) override { queue<CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS>(&Driver::cuSignalExternalSemaphoresAsync, value); }
+  void wait(uint64_t value) override {
+    queue<CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS>(&Driver::cuWaitExternalSemaphoresAsync, value);
+  }
+  void signal(uint64_t value) override {
+    queue<CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS>(&Driver::cuSignalExternalSemaphoresAsync, value);
+  }
 
  private:
   template <class Parameters, class Function>
@@ -186,13 +219,17 @@ class ExternalSemaphore final : public Semaphore {
 }  // namespace
 
 ResourcePtr import_resource(ContextPtr context, Handle<CUstream> stream, const ResourceSpec& spec) {
-  if (spec.kind == Kind::Address) return std::make_shared<CudaResource>(std::move(context), std::move(stream), spec);
-  if (spec.kind == Kind::D3D11) return std::make_shared<D3d11Resource>(std::move(context), std::move(stream), spec);
+  if (spec.kind == Kind::Address)
+    return std::make_shared<CudaResource>(std::move(context), std::move(stream), spec);
+  if (spec.kind == Kind::D3D11)
+    return std::make_shared<D3d11Resource>(std::move(context), std::move(stream), spec);
   return std::make_shared<ExternalResource>(std::move(context), std::move(stream), spec);
 }
 
-std::shared_ptr<Semaphore> import_semaphore(ContextPtr context, Handle<CUstream> stream, Semaphore::Kind kind, void* object, int fd) {
-  return std::make_shared<ExternalSemaphore>(std::move(context), std::move(stream), kind, object, fd);
+std::shared_ptr<Semaphore> import_semaphore(ContextPtr context, Handle<CUstream> stream,
+                                            Semaphore::Kind kind, void* object, int fd) {
+  return std::make_shared<ExternalSemaphore>(std::move(context), std::move(stream), kind, object,
+                                             fd);
 }
 
 }  // namespace cuda
@@ -206,10 +243,13 @@ int find_cuda_device(std::string_view id) {
     CUuuid own{};
     unsigned nodes = 0;
     driver.check(driver.cuDeviceGet(&card, ordinal));
-    const CUresult result = id.size() == sizeof own ? driver.cuDeviceGetUuid(&own, card) : driver.cuDeviceGetLuid(own.bytes, &nodes, card);
+    const CUresult result = id.size() == sizeof own
+                                ? driver.cuDeviceGetUuid(&own, card)
+                                : driver.cuDeviceGetLuid(own.bytes, &nodes, card);
     if (result == CUDA_SUCCESS && id == std::string_view(own.bytes, id.size())) return ordinal;
   }
-  throw Error("the renderer's adapter is no CUDA device. Make it render on the NVIDIA card", HEDDLE_NO_DEVICE);
+  throw Error("the renderer's adapter is no CUDA device. Make it render on the NVIDIA card",
+              HEDDLE_NO_DEVICE);
 }
 
 }  // namespace heddle::device

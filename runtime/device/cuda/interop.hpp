@@ -7,6 +7,7 @@
 namespace heddle::device::cuda {
 
 ResourcePtr import_resource(ContextPtr context, Handle<CUstream> stream, const ResourceSpec& spec);
-std::shared_ptr<Semaphore> import_semaphore(ContextPtr context, Handle<CUstream> stream, Semaphore::Kind kind, void* object, int fd);
+std::shared_ptr<Semaphore> import_semaphore(ContextPtr context, Handle<CUstream> stream,
+                                            Semaphore::Kind kind, void* object, int fd);
 
 }  // namespace heddle::device::cuda

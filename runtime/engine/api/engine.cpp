@@ -28,7 +28,8 @@ std::vector<fs::path> plugin_paths(const heddle_engine_options& raw) {
 EngineOptions read_options(const heddle_engine_options* theirs) {
   const heddle_engine_options raw =
       theirs != nullptr ? read_struct(theirs) : heddle_engine_options{};
-  if (raw.flags >= 2 * HEDDLE_ENGINE_GUARD_BANDS) throw Error("this release lacks one of these flags", HEDDLE_UNSUPPORTED);
+  if (raw.flags >= 2 * HEDDLE_ENGINE_GUARD_BANDS)
+    throw Error("this release lacks one of these flags", HEDDLE_UNSUPPORTED);
   EngineOptions options;
   if (!text_or_empty(raw.device).empty()) options.device = raw.device;
   options.plugin_paths = plugin_paths(raw);
@@ -136,7 +137,8 @@ heddle_status heddle_engine_poll(heddle_engine engine, heddle_engine_state* stat
 
 heddle_status heddle_engine_watch(heddle_engine engine, uint32_t what) {
   return guarded([&] {
-    if (what >= 2 * HEDDLE_WATCH_PATCH) throw Error("this release cannot watch that", HEDDLE_UNSUPPORTED);
+    if (what >= 2 * HEDDLE_WATCH_PATCH)
+      throw Error("this release cannot watch that", HEDDLE_UNSUPPORTED);
     object_of<Engine>(HandleKind::Engine, engine)
         ->watch((what & HEDDLE_WATCH_CODE) != 0, (what & HEDDLE_WATCH_PATCH) != 0);
   });

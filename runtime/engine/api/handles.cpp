@@ -53,8 +53,15 @@ std::shared_ptr<void> find_handle(HandleKind kind, const void* handle, bool remo
   Slot* const place = index < all.places.size() ? &all.places[index] : nullptr;
   if (place == nullptr || !place->object || place->generation != bits >> 32 ||
       place->kind != kind) {
-    constexpr std::array names = {
-        "", "an engine", "a text", "a readback", "a view", "an array", "a list of diagnostics", "a resource", "a semaphore"};
+    constexpr std::array names = {"",
+                                  "an engine",
+                                  "a text",
+                                  "a readback",
+                                  "a view",
+                                  "an array",
+                                  "a list of diagnostics",
+                                  "a resource",
+                                  "a semaphore"};
     throw Error(handle == nullptr
                     ? "the handle is null"
                     : std::string("the handle has been released, or is not that of ") +

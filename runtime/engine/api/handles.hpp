@@ -8,7 +8,16 @@
 
 namespace heddle::api {
 
-enum class HandleKind : uint8_t { Engine = 1, Text, Readback, View, Array, Diagnostics, Resource, Semaphore };
+enum class HandleKind : uint8_t {
+  Engine = 1,
+  Text,
+  Readback,
+  View,
+  Array,
+  Diagnostics,
+  Resource,
+  Semaphore
+};
 
 // A handle is a place in a table and that place's generation, never an address, so that a stale
 // or wrong one is an error and not a crash. The table is the runtime's only global.

@@ -5,6 +5,9 @@
 #ifdef __CUDA_ARCH__
 #define HD_UNROLL _Pragma("unroll")
 #define HD_SHARED __shared__
+#define HD_FOR_EACH(number, count)                                                      \
+  _Pragma("unroll 1") for (Index number = Index(blockIdx.x) * 256 + Index(threadIdx.x); \
+                           number < (count); number += Index(gridDim.x) * 256)
 #define HD_KERNEL(threads)                              \
   extern "C" __global__ void __launch_bounds__(threads) \
       heddle_map(const __grid_constant__ Arguments a)
@@ -14,6 +17,7 @@ extern "C" __device__ void cudaGraphSetConditional(unsigned long long handle, un
 #else
 #define HD_UNROLL
 #define HD_SHARED
+#define HD_FOR_EACH(number, count) for (Index number = 0; number < (count); ++number)
 #ifdef _WIN32
 #define HD_KERNEL(threads) extern "C" __declspec(dllexport) void heddle_map(const Arguments& a)
 #else
@@ -81,18 +85,18 @@ struct alignas(Width * sizeof(T) % 16 == 0  ? 16
 // The element k places after `start`, as seen from a shape that broadcasts into the domain.
 template <int Own, int Stretched, int Rank, class Index>
 HD_FN Element<Own, Index> seen_from(const Element<Rank, Index>& start, int k) {
-    Element<Own, Index> own{};
-    HD_UNROLL
-    for (int axis = 0; axis < Own; ++axis) {
-      const int outer = axis + Rank - Own;
-      const bool stretched = (Stretched >> axis & 1) != 0;
-      own.extents_[axis] = stretched ? 1 : start.extents_[outer];
-      own.coordinates_[axis] =
-          stretched ? 0 : start.coordinates_[outer] + (outer == Rank - 1 ? k : 0);
-      own.index_ = own.index_ * own.extents_[axis] + own.coordinates_[axis];
-    }
-    if (Own == Rank && Stretched == 0) own.index_ = start.index_ + k;
-    return own;
+  Element<Own, Index> own{};
+  HD_UNROLL
+  for (int axis = 0; axis < Own; ++axis) {
+    const int outer = axis + Rank - Own;
+    const bool stretched = (Stretched >> axis & 1) != 0;
+    own.extents_[axis] = stretched ? 1 : start.extents_[outer];
+    own.coordinates_[axis] =
+        stretched ? 0 : start.coordinates_[outer] + (outer == Rank - 1 ? k : 0);
+    own.index_ = own.index_ * own.extents_[axis] + own.coordinates_[axis];
+  }
+  if (Own == Rank && Stretched == 0) own.index_ = start.index_ + k;
+  return own;
 }
 
 template <int Rank, int Width, bool ByRows, class Index>
@@ -171,12 +175,7 @@ struct Chunk {
 
 template <class Index, class Work>
 HD_FN void for_each_chunk(Index count, Work work) {
-#ifdef __CUDA_ARCH__
-  _Pragma("unroll 1") for (Index number = Index(blockIdx.x) * 256 + Index(threadIdx.x);
-                           number < count; number += Index(gridDim.x) * 256) work(number);
-#else
-  for (Index number = 0; number < count; ++number) work(number);
-#endif
+  HD_FOR_EACH(number, count) work(number);
 }
 
 // `rows` is the count of a counted buffer, or else negative.

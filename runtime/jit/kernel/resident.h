@@ -5,8 +5,8 @@
 namespace hd {
 
 struct ResidentMemory {
-  u32* gate;      // Zero before and after.
-  u8* partials;   // Two halves, so that a block may be one reduction ahead of another.
+  u32* gate;     // Zero before and after.
+  u8* partials;  // Two halves, so that a block may be one reduction ahead of another.
   i64 half_bytes;
 };
 
@@ -36,9 +36,13 @@ class Resident {
     if (gridDim.x == 1) return;
     if (leads_block()) {
       const u32 share = in_first_block() ? 0x80000000U - (gridDim.x - 1) : 1;
-      asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(memory_.gate), "r"(share) : "memory");
+      asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(memory_.gate), "r"(share)
+                   : "memory");
       for (u32 seen = u32(!odd_) << 31; (seen >> 31 != 0) != odd_;)
-        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(memory_.gate) : "memory");
+        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];"
+                     : "=r"(seen)
+                     : "l"(memory_.gate)
+                     : "memory");
     }
     __syncthreads();
   }
@@ -50,7 +54,8 @@ class Resident {
   // As hd::reduce does for one result, and in the same order, but every block finishes the sum.
   template <class A, class Index, class Take, class Give>
   HD_FN void reduce(const Reduction& r, u32, Index, Index length, Index, Take take, Give give) {
-    A* const partials = reinterpret_cast<A*>(memory_.partials + (second_half_ ? memory_.half_bytes : 0));
+    A* const partials =
+        reinterpret_cast<A*>(memory_.partials + (second_half_ ? memory_.half_bytes : 0));
     second_half_ = !second_half_;
     _Pragma("unroll 1") for (u32 split = blockIdx.x; split < r.splits; split += gridDim.x) {
       A mine;

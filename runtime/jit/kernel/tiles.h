@@ -103,7 +103,8 @@ struct Plane {
     HD_UNROLL
     for (int k = 0; k < Part::cells; ++k) {
       if (!tile.inside(k))
-        cell(k) = own.items[k] = shared[(tile.row[k] - tile.top) * Part::width + tile.column[k] - tile.left];
+        cell(k) = own.items[k] =
+            shared[(tile.row[k] - tile.top) * Part::width + tile.column[k] - tile.left];
     }
   }
 

@@ -67,8 +67,8 @@ typedef struct heddle_commit_result {
 
 /* Sends the edits and uploads made since the last commit on their way, and does not wait for a
  * compiler. They take effect together or not at all; until then the last good plan runs. The
- * edits of a failed commit stay in the patch, to be mended, and a commit of nothing new fares as the
- * last did. Later commits of only values and uploads reach both plans. `ticket` may be NULL. */
+ * edits of a failed commit stay in the patch, to be mended, and a commit of nothing new fares as
+ * the last did. Later commits of only values and uploads reach both plans. `ticket` may be NULL. */
 HEDDLE_API heddle_status heddle_engine_commit(heddle_engine engine, heddle_ticket* ticket);
 
 /* HEDDLE_OK once the next launch will show the commit, HEDDLE_BUSY before, and HEDDLE_FAILED if it
@@ -119,7 +119,8 @@ typedef struct heddle_engine_state {
 HEDDLE_API heddle_status heddle_engine_poll(heddle_engine engine, heddle_engine_state* state);
 
 enum {
-  HEDDLE_WATCH_CODE = 1, /* plugins, kernels, sidecars, headers, default files, patches used as blocks */
+  HEDDLE_WATCH_CODE =
+      1, /* plugins, kernels, sidecars, headers, default files, patches used as blocks */
   HEDDLE_WATCH_PATCH =
       2 /* the file last loaded. A knob keeps its value unless the file's changed */
 };
@@ -127,7 +128,8 @@ enum {
 /* From now on, reloads and commits those files when they are saved. 0 stops that. A reload of the
  * patch takes the place of the host's edits, and commits the knobs and uploads that are waiting. */
 HEDDLE_API heddle_status heddle_engine_watch(heddle_engine engine, uint32_t what);
-/* Looks once, now, for changed code and default files, and commits. It tries a failed commit again. */
+/* Looks once, now, for changed code and default files, and commits. It tries a failed commit again.
+ */
 HEDDLE_API heddle_status heddle_engine_reload(heddle_engine engine, heddle_ticket* ticket);
 
 HEDDLE_END_C

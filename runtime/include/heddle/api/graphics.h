@@ -50,9 +50,9 @@ typedef struct heddle_resource_description {
 typedef struct heddle_resource_handle* heddle_resource;
 
 /* It serves this engine only. */
-HEDDLE_API heddle_status heddle_engine_import_resource(heddle_engine engine,
-                                                       const heddle_resource_description* description,
-                                                       heddle_resource* resource);
+HEDDLE_API heddle_status
+heddle_engine_import_resource(heddle_engine engine, const heddle_resource_description* description,
+                              heddle_resource* resource);
 /* Detaches it, and waits for the frames in flight. The renderer may then free it. */
 HEDDLE_API heddle_status heddle_resource_release(heddle_resource resource);
 
@@ -76,7 +76,7 @@ HEDDLE_API heddle_status heddle_engine_attach_count(heddle_engine engine, const 
 enum {
   HEDDLE_SEMAPHORE_D3D12_FENCE = 1,           /* `object` is its shared handle */
   HEDDLE_SEMAPHORE_VULKAN_TIMELINE_WIN32 = 2, /* or its opaque handle */
-  HEDDLE_SEMAPHORE_VULKAN_TIMELINE_FD = 3,    /* or its `fd`, which a successful import takes over */
+  HEDDLE_SEMAPHORE_VULKAN_TIMELINE_FD = 3, /* or its `fd`, which a successful import takes over */
   HEDDLE_SEMAPHORE_VULKAN_BINARY_WIN32 = 4,
   HEDDLE_SEMAPHORE_VULKAN_BINARY_FD = 5
 };
@@ -88,7 +88,8 @@ HEDDLE_API heddle_status heddle_engine_import_semaphore(heddle_engine engine, ui
                                                         heddle_semaphore* semaphore);
 /* Waits for the engine's frames in flight. */
 HEDDLE_API heddle_status heddle_semaphore_release(heddle_semaphore semaphore);
-/* The engine's later frames wait for the value, which a binary semaphore ignores. The host does not. */
+/* The engine's later frames wait for the value, which a binary semaphore ignores. The host does
+ * not. */
 HEDDLE_API heddle_status heddle_semaphore_wait(heddle_semaphore semaphore, uint64_t value);
 /* Sets it once the frames launched so far have finished. */
 HEDDLE_API heddle_status heddle_semaphore_signal(heddle_semaphore semaphore, uint64_t value);
