@@ -180,3 +180,34 @@ def test_pip_installs_a_package_that_finds_the_runtime(tmp_path):
 
     assert int(attempt(PATH=str(BUILD / "bin")).stdout) > 0
     assert "HEDDLE_LIBRARY is" in attempt(HEDDLE_LIBRARY=str(tmp_path)).stderr
+
+
+@pytest.mark.parametrize(
+    "value",
+    [-np.inf, np.nan, np.float32("inf"), [np.inf, 0.5], 1 - 2j, np.complex128(1j), [1j, 2]],
+    ids=repr,
+)
+def test_numbers_that_json_lacks_are_literals_and_knobs(device, value):
+    patch = heddle.Patch()
+    patch.output("literal", patch.block("math.add", {"a": value, "b": np.float32(0)}))
+    patch.output("edited", patch.block("math.add", {"a": 0, "b": np.float32(0)}, name="edited"))
+    patch.output("set", patch.block("math.add", {"a": 0, "b": np.float32(0)}, name="set"))
+    if not (np.iscomplexobj(value) and np.ndim(value)):
+        patch.output("knob", patch.knob("k", value))
+    with heddle.Engine(patch, device) as engine:
+        engine.set_port("edited", "a", value)
+        for result in engine.run({"set.a": value}).values():
+            assert_array_equal(result, value)
+
+
+def test_numbers_that_json_lacks_are_given_to_inputs(device):
+    inputs = {"x": {"type": "c64"}, "z": {"value": 1j}, "pair": {"value": [1.0, 2.0]}}
+    patch = {"inputs": inputs, "outputs": {name: name for name in inputs}}
+    with heddle.Engine(patch, device) as engine:
+        for x in (np.fft.fft([1, 2, 3, 4]), [1j, 2], np.complex64(1j)):
+            result = engine.run({"x": x, "z": 2 - 3j, "pair": np.float32([np.inf, 0])})
+            assert_array_equal(result["x"], np.complex64(x), strict=True)
+        assert result["z"] == 2 - 3j
+        assert_array_equal(result["pair"], [np.inf, 0])
+        with pytest.raises(heddle.Error, match="does not fit"):
+            engine.set("pair", 1j)

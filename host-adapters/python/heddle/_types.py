@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,6 +23,8 @@ def type_name(dtype: np.dtype[Any]) -> str:
     """As a patch spells it."""
     if dtype.kind == "V":
         return f"record{dtype.itemsize}"
+    if dtype.kind == "c":
+        return "c64"
     return "bool" if dtype.kind == "b" else f"{dtype.kind}{dtype.itemsize * 8}"
 
 
@@ -48,15 +51,55 @@ def read_layout(layout: Layout) -> tuple[np.dtype[Any], tuple[int, ...]]:
     return SCALARS[scalar - 1], (*shape, lanes) if lanes > 1 else shape
 
 
-def _plain(value: object) -> object:
+def is_complex(value: object) -> bool:
+    """Whether a number, or any in a list or an array, is."""
+    if isinstance(value, list | tuple):
+        return any(map(is_complex, value))
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+        return value.dtype.kind == "c"
+    return isinstance(value, complex)
+
+
+def typed_if_needed(literal: Any) -> Any:
+    """On a port, a bare "inf" would be a link, and [real, imaginary] a vector."""
+    if is_complex(literal):
+        return {"type": "c64", "value": literal}
+    # As f32 it does not make all that follows f64.
+    return {"type": "f32", "value": literal} if _lacks_spelling(literal) else literal
+
+
+def _lacks_spelling(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_lacks_spelling, value))
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind == "f" and not np.isfinite(value).all()
+    return isinstance(value, float | np.floating) and not math.isfinite(value)
+
+
+def _plain(value: object, key: object = None) -> object:
     if isinstance(value, Mapping):
-        return dict(value)
+        if key == "in":
+            value = {port: typed_if_needed(each) for port, each in value.items()}
+        elif is_complex(value.get("value")):
+            if value.get("type", "c64") != "c64":
+                raise TypeError(f"{value['type']} cannot hold a complex number")
+            value = {"type": "c64", **value}
+        return {name: _plain(each, name) for name, each in value.items()}
+    if is_complex(value):
+        numbers = np.asarray(value, np.complex128)
+        return _plain(np.stack([numbers.real, numbers.imag], axis=-1))
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
     if isinstance(value, os.PathLike):
         return os.path.abspath(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
     raise TypeError(f"a patch cannot hold {value!r}")
 
 
 def to_json(value: object) -> str:
-    return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False, indent=2)
+    return json.dumps(_plain(value), allow_nan=False, ensure_ascii=False, indent=2)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native, dlpack
 from ._native import Error, Status, call, decode, encode, text_of
-from ._types import make_layout, read_layout, to_json
+from ._types import is_complex, make_layout, read_layout, to_json, typed_if_needed
 from .dlpack import Shareable, View
 
 File = str | os.PathLike[str]
@@ -26,7 +26,6 @@ _LEVELS = ("hot", "warm", "recapture", "code", "cold")
 _SEVERITIES = ("error", "debug", "note", "warning", "error")
 _NO_FUSION, _STEP_BY_STEP, _GUARD_BANDS = 1, 8, 16
 _WATCH_CODE, _WATCH_PATCH = 1, 2
-_F64 = c_uint32(make_layout(np.dtype("f8"), ()).type)
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ class Engine:
         self._edit("set_block", path, item=block)
 
     def set_port(self, path: str, port: str, link_or_literal: Any) -> None:
-        self._edit("set_port", path, port, item=link_or_literal)
+        self._edit("set_port", path, port, item=typed_if_needed(link_or_literal))
 
     def set_setting(self, path: str, name: str, value: Any) -> None:
         self._edit("set_setting", path, name, item=value)
@@ -159,7 +158,7 @@ class Engine:
         """Copies host data to a buffer input, converting it to the input's type."""
         given = np.asarray(array)
         native = given.dtype if given.dtype.kind == "V" else given.dtype.newbyteorder("=")
-        dense = np.asarray(given, native, order="C")
+        dense = np.asarray(given, np.complex64 if native.kind == "c" else native, order="C")
         layout = make_layout(dense.dtype, dense.shape)
         self._when_ready("engine_upload", name, layout, c_pointer(dense.ctypes.data))
 
@@ -286,15 +285,36 @@ class Engine:
         is_array = isinstance(value, np.ndarray)
         if is_array and (value.ndim > 1 or value.size > 4 or self._is_buffer(name)):
             self.upload(name, value)
-        elif isinstance(value, float | np.floating) and not math.isfinite(value):
-            number = np.array(value, np.float64)  # JSON cannot spell it.
-            call("engine_set_value", self._raw, name, _F64, c_pointer(number.ctypes.data))
+        elif is_complex(value):
+            self._set_complex(name, value)
+        elif (
+            isinstance(value, float | np.floating)
+            and not math.isfinite(value)
+            and not self._is_buffer(name)
+        ):
+            self._set_number(name, np.array(value, np.float64))  # JSON cannot spell it.
         else:
-            self._when_ready("engine_set_value_json", name, to_json(value))
+            self._when_ready("engine_set_value_json", name, to_json(typed_if_needed(value)))
+
+    # As JSON, an input of a real type would take the two parts for two numbers.
+    def _set_complex(self, name: str, value: Any) -> None:
+        numbers, described = np.asarray(value, np.complex64), self._input(name)
+        if not described or described["type"] == "c64":
+            self._when_ready("engine_set_value_json", name, to_json(typed_if_needed(value)))
+        elif described["kind"] == "buffer" or numbers.ndim > 0:
+            self.upload(name, numbers)
+        else:
+            self._set_number(name, numbers)
+
+    def _set_number(self, name: str, number: NDArray[Any]) -> None:
+        code = c_uint32(make_layout(number.dtype, ()).type)
+        call("engine_set_value", self._raw, name, code, c_pointer(number.ctypes.data))
+
+    def _input(self, name: str) -> dict[str, Any]:
+        return next((each for each in self._report("patch")["inputs"] if each["name"] == name), {})
 
     def _is_buffer(self, name: str) -> bool:
-        inputs = self._report("patch")["inputs"]
-        return any(each["name"] == name and each["kind"] == "buffer" for each in inputs)
+        return self._input(name).get("kind") == "buffer"
 
     def _when_ready(self, function: str, *arguments: object) -> None:
         try:
