@@ -14,7 +14,8 @@ class KernelArguments {
     for (const Parameter& each : spec.parameters) {
       if (each.is_buffer()) values_[each.name] = make_buffer(each);
     }
-    check_count();
+    check_reach({Guess::Count});
+    check_reach({Guess::Width, Guess::Height, Guess::Depth});
     for (const Parameter& each : spec.parameters) {
       if (!each.counts.empty()) values_[each.name] = make_counter(each);
       if (each.is_struct()) {
@@ -87,18 +88,28 @@ class KernelArguments {
     return planner_.with_count(value, planner_.count(values_.at(model->name)));
   }
 
-  // The element count is how most kernels stay inside their buffers.
-  void check_count() const {
-    const Parameter* count = spec_.guessed(Guess::Count);
-    if (count == nullptr || values_.empty()) return;
-    const int64_t number = sizes_.number_of(*count);
+  // The element count, or the width and height, are how most kernels stay inside their buffers.
+  void check_reach(std::initializer_list<Guess> factors) const {
+    if (values_.empty()) return;
+    std::vector<std::string> names;
+    int64_t number = 1;
+    for (const Guess guess : factors) {
+      const Parameter* size = spec_.guessed(guess);
+      if (size == nullptr) continue;
+      names.push_back(size->name);
+      const int64_t factor = std::max<int64_t>(sizes_.number_of(*size), 0);
+      number = factor > 0 && number > INT64_MAX / factor ? INT64_MAX : number * factor;
+    }
+    if (names.empty()) return;
+    const std::string product = joined(names, " * ");
     int64_t largest = 0;
     for (const auto& [name, value] : values_) {
       largest = std::max(largest, Shape{value.shape().elements(), value.type().lanes()}.elements());
     }
     if (number > largest) {
-      throw BlockError(count->name, std::to_string(number) + " is more than any buffer holds (" +
-                                        std::to_string(largest) + ")");
+      throw BlockError(names[0], (names.size() > 1 ? product + " = " : "") +
+                                     std::to_string(number) + " is more than any buffer holds (" +
+                                     std::to_string(largest) + ")");
     }
     for (const auto& [name, value] : values_) {
       const Parameter& buffer = *spec_.find(name);
@@ -106,7 +117,7 @@ class KernelArguments {
         continue;
       planner_.report(HEDDLE_WARNING,
                       BlockError(name, "this has the shape " + value.shape().text() + ", and " +
-                                           count->name + " is " + std::to_string(number) +
+                                           product + " is " + std::to_string(number) +
                                            ", so the kernel may run past its end. If it does not, "
                                            "state its shape under \"shapes\""));
     }

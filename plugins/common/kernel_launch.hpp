@@ -55,7 +55,11 @@ inline Axes default_threads(const KernelSpec& spec, KernelSizes& sizes) {
   const Parameter* first = sizes.first_buffer();
   if (first == nullptr) throw BlockError(R"(the kernel has no buffers: give "threads" or "grid")");
   const Parameter* output = spec.first([&](const Parameter& each) {
-    return each.is_output() && spec.counter_of(each) == nullptr && !each.zeroed.value_or(false);
+    if (!each.is_output() || spec.counter_of(each) != nullptr) return false;
+    // What atomics gather into is smaller than what the threads go over.
+    return each.zeroed_in_doubt
+               ? sizes.shape_of(each).elements() >= sizes.shape_of(*first).elements()
+               : !each.zeroed.value_or(false);
   });
   const Shape shape = sizes.shape_of(output != nullptr ? *output : *first);
   const auto wide = [](int64_t count) {

@@ -20,8 +20,33 @@ inline Guess guess_from_name(const std::string& spelled) {
   return is_one_of(name, {"depth", "nz"}) ? Guess::Depth : Guess::None;
 }
 
+// Of several names that suggest one size, an unlinked one has no other way to get a value, and
+// "size" is often a filter's or a tile's.
+inline void guess_sizes(KernelSpec& spec, const std::vector<std::string>& linked) {
+  const auto doubt = [&](const Parameter& each) {
+    return std::pair(std::ranges::count(linked, each.name) > 0,
+                     is_one_of(lower_case(each.name), {"count", "size", "len", "length"}));
+  };
+  const auto is_open = [](const Parameter& each) {
+    return each.is_value() && each.type.is_integer() && !each.type.is_vector();
+  };
+  for (Parameter& each : spec.parameters) {
+    if (!is_open(each)) each.guess = Guess::None;
+  }
+  for (const Guess guess : {Guess::Count, Guess::Width, Guess::Height, Guess::Depth}) {
+    if (spec.guessed(guess) != nullptr) continue;
+    Parameter* best = nullptr;
+    for (Parameter& each : spec.parameters) {
+      const bool fits = is_open(each) && each.guess == Guess::None && each.fallback.empty() &&
+                        guess_from_name(each.name) == guess;
+      if (fits && (best == nullptr || doubt(each) < doubt(*best))) best = &each;
+    }
+    if (best != nullptr) best->guess = guess;
+  }
+}
+
 // An integer that is named as an axis of an input is that axis, and has no port.
-inline void find_sizes(KernelSpec& spec) {
+inline void find_sizes(KernelSpec& spec, const std::vector<std::string>& linked) {
   std::set<std::string> dimensions;
   for (const Parameter& buffer : spec.parameters) {
     for (const Size& axis : buffer.shape.axes) {
@@ -32,14 +57,8 @@ inline void find_sizes(KernelSpec& spec) {
     if (each.is_value() && dimensions.contains(each.name)) {
       each.size = Size::parse(each.name, each.origin);
     }
-    const bool open = each.is_value() && each.type.is_integer() && !each.type.is_vector();
-    const Guess guess = guess_from_name(each.name);
-    if (!open) {
-      each.guess = Guess::None;
-    } else if (each.guess == Guess::None && each.fallback.empty() && !spec.guessed(guess)) {
-      each.guess = guess;
-    }
   }
+  guess_sizes(spec, linked);
   // A lone "width" or "depth" is more likely a blur's or a recursion's than a picture's.
   if (spec.guessed(Guess::Width) && spec.guessed(Guess::Height)) return;
   for (Parameter& each : spec.parameters) {
@@ -116,7 +135,7 @@ inline void check_parameter(const KernelSpec& spec, const Parameter& each) {
 
 inline void complete(KernelSpec& spec, const std::vector<std::string>& linked) {
   if (spec.from_vl) find_vl_counters(spec, linked);
-  find_sizes(spec);
+  find_sizes(spec, linked);
   for (Parameter& each : spec.parameters) {
     name_shape_sources(spec, each.shape);
     check_parameter(spec, each);

@@ -93,9 +93,10 @@ struct Parameter {
 
   Direction direction = Direction::In;
   ShapeRule shape;
-  std::string counts;          // the buffer whose number of rows this points to
-  std::optional<bool> zeroed;  // whether an output starts as zeros
-  bool clobbered = false;      // an input that the kernel writes to after all
+  std::string counts;            // the buffer whose number of rows this points to
+  std::optional<bool> zeroed;    // whether an output starts as zeros
+  bool zeroed_in_doubt = false;  // only because some atomic's target is unknown
+  bool clobbered = false;        // an input that the kernel writes to after all
   uint32_t alignment = 0;
   std::optional<size_t> numba_rank;  // It is passed as Numba's array descriptor.
 

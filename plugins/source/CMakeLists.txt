@@ -1,5 +1,5 @@
 # The parsers need no host, so that tests and fuzzers can link them.
-add_library(heddle_source_parsers OBJECT declarations.cpp map_source.cpp preprocess.cpp
+add_library(heddle_source_parsers OBJECT behaviour.cpp declarations.cpp map_source.cpp preprocess.cpp
             signature.cpp tokens.cpp)
 target_link_libraries(heddle_source_parsers PUBLIC Heddle::sdk)
 target_include_directories(heddle_source_parsers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)

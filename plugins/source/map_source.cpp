@@ -49,6 +49,15 @@ std::string definition_of(const std::string& name) {
   for (const auto& [known, rest] : spelled_out) {
     if (known == name) return "HD_FN auto " + name + rest;
   }
+  if (name == "round") {
+    return "HD_FN f32 round(f32 a) { return hd::trunc(a + hd::copysign(0.49999997F, a)); }"
+           "template <class T> HD_FN f64 round(T a) {"
+           "  return hd::trunc(f64(a) + hd::copysign(0.49999999999999994, f64(a))); }";
+  }
+  if (is_one_of(name, {"INFINITY", "NAN"})) {
+    return "\n#ifndef " + name + "\n#define " + name + " hd::bit_cast<f32>(" +
+           (name == "NAN" ? "0x7fffffff" : "0x7f800000") + ")\n#endif\n";
+  }
   if (name == "M_PI") return "constexpr f64 M_PI = 3.14159265358979323846;";
   if (name.ends_with('f')) {
     const size_t start = name.starts_with("__") ? 2 : 0;

@@ -5,6 +5,7 @@
 #include "../common/kernel_launch.hpp"
 #include "../common/kernel_ports.hpp"
 #include "../common/sidecar.hpp"
+#include "behaviour.hpp"
 #include "map_source.hpp"
 #include "program.hpp"
 
@@ -61,24 +62,6 @@ struct SourceBlock {
   KernelSpec spec;
 };
 
-void learn_from_body(Tokens body, KernelSpec& spec, bool& needs_shared) {
-  for (size_t i = 0; i + 3 < body.size(); ++i) {
-    if (body[i] == "blockIdx" && body[i + 2].text.size() == 1) {
-      spec.grid_axes = std::max<size_t>(spec.grid_axes, body[i + 2] == "z"   ? 3
-                                                        : body[i + 2] == "y" ? 2
-                                                                             : 1);
-    }
-    needs_shared |= body[i] == "extern" && contains(body.subspan(i, 3), "__shared__");
-    if (body[i] == "this_grid" && contains(body, "sync") && !spec.cooperative)
-      spec.cooperative = true;
-    if (!body[i].text.starts_with("atomic") || body[i + 1] != "(") continue;
-    if (!spec.repeatable) spec.repeatable = false;
-    for (Parameter& each : spec.parameters) {
-      if (!each.zeroed && body[i + (body[i + 2] == "&" ? 3 : 2)] == each.name) each.zeroed = true;
-    }
-  }
-}
-
 KernelSpec kernel_spec(const Context& context, const SourceBlock& block) {
   KernelSpec spec = block.spec;
   const std::vector<std::string> linked = context.input_names();
@@ -87,13 +70,8 @@ KernelSpec kernel_spec(const Context& context, const SourceBlock& block) {
     if (is_linked && each.is_output()) each.direction = Direction::InOut;
   }
   const Function& kernel = *block.signature.function;
-  bool needs_shared = false;
-  learn_from_body(kernel.body, spec, needs_shared);
-  for (const Function& helper : block.program->declarations.functions) {
-    const std::string_view name = std::string_view(helper.name).substr(helper.name.rfind(':') + 1);
-    if (!helper.is_kernel && contains(kernel.body, name))
-      learn_from_body(helper.body, spec, needs_shared);
-  }
+  const bool needs_shared =
+      learn_from_code(kernel, block.program->unit, block.program->declarations, spec);
   if (needs_shared && !spec.shared_bytes && !context.path().empty()) {
     throw kernel.start->origin().error(
         R"(the kernel uses dynamic shared memory: give "shared_bytes" under "set")");

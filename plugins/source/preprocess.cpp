@@ -57,6 +57,15 @@ class Preprocessor final : private SizeScope {
         words.size() > 2 && words[2] == "(" && words[2].text.data() == name.data() + name.size();
     const Tokens body = has_arguments ? words.subspan(1, 1) : words.subspan(2);
     macros_[name].assign(body.begin(), body.end());
+    Macro& macro = unit_.macros[name] = {};
+    size_t start = 2;
+    if (has_arguments) {
+      macro.parameters.emplace();
+      for (; start < words.size() && words[start - 1] != ")"; ++start) {
+        if (words[start].is_name()) macro.parameters->push_back(words[start].text);
+      }
+    }
+    macro.body.assign(words.begin() + static_cast<ptrdiff_t>(start), words.end());
   }
 
   void branch(Tokens words, std::vector<Branch>& branches) {
@@ -129,7 +138,7 @@ class Preprocessor final : private SizeScope {
 }  // namespace
 
 Unit preprocess(SourcePtr main, const IncludeReader& read) {
-  Unit unit{std::move(main), {}, {}};
+  Unit unit{std::move(main), {}, {}, {}};
   Preprocessor(unit, read).run(*unit.main, true, 0);
   return unit;
 }

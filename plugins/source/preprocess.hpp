@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "tokens.hpp"
 
@@ -16,10 +17,16 @@ struct Include {
   SourcePtr file;    // null if it is left to the compiler
 };
 
+struct Macro {
+  std::optional<std::vector<std::string_view>> parameters;  // of one that is like a function
+  std::vector<Token> body;
+};
+
 struct Unit {
   SourcePtr main;
   std::vector<Include> includes;
   std::vector<Token> tokens;
+  std::map<std::string_view, Macro> macros;  // the last definition of each
 };
 
 // Gives the file that `includer` means by a name, or null. The same file is the same pointer.

@@ -179,3 +179,12 @@ def test_errors_point_to_the_authors_file_and_line(cli, function):
 )
 def test_what_cannot_be_a_block_says_why(cli, code, words):
     assert words in cli.error(inline(code, {}))
+
+
+def test_round_and_the_constants_are_cudas(heddle):
+    code = (
+        "double f(float x) { return x > 8 ? INFINITY : x < -8 ? NAN : round(x) + round(x * 1.); }"
+    )
+    x = np.float32([0.5, 2.5, -2.5, 0.49999997, 9, -9])
+    result = heddle.run(inline(code, {"x": "x"}), {"x": x})["y"]
+    assert_array_equal(result, [2, 6, -6, 0, np.inf, np.nan])
