@@ -84,7 +84,7 @@ void add_constants(Plugin& plugin) {
       .block("array.shape",
              "A buffer's extents, known while planning. Axis 0 of a counted buffer gives its "
              "capacity.")
-      .input("x", "The buffer. Its contents are not read.")
+      .input(Port("x", "The buffer. Its contents are not read.").array())
       .output(Port("out", "The list of extents, or one of them.").type(types::i64))
       .setting(Setting("axis", HEDDLE_SETTING_INTEGER, "Give only this extent. -1 is the last."))
       .plan(plan_shape);

@@ -39,7 +39,7 @@ Value append_rows(const Planner& planner, const Value& rows, const Shape& domain
 
 void plan_append(Planner& planner) {
   const Value x = planner.input("x");
-  const Value values = planner.input("values");
+  const Value values = lanes_like(planner, planner.input("values"), x);
   const Value keep = planner.input("keep");
   if (!x.counted()) {
     throw BlockError("x", "needs a counted buffer, but this is " + x.layout().text() +
@@ -120,20 +120,24 @@ void add_counted(Plugin& plugin) {
              "Adds rows to a counted buffer, in order. Those past its capacity are dropped, with a "
              "warning.")
       .input("x", "The counted buffer.")
-      .input("values", "The rows to add, or one row.")
-      .input(Port("keep", "Which of them to add. By default, all.").type(types::boolean).optional())
+      .input(Port("values", "The rows to add, or one row.").array())
+      .input(Port("keep", "Which of them to add. By default, all.")
+                 .array()
+                 .type(types::boolean)
+                 .optional())
       .plan(plan_append);
   plugin.block("array.filter", "The rows where `keep` holds, in order, as a counted buffer.")
-      .input("x", "The rows.")
+      .input(Port("x", "The rows.").array())
       .input(Port("keep", "One bool for each row, or a mask over the first axes, as in NumPy.")
+                 .array()
                  .type(types::boolean))
       .plan(plan_filter);
   plugin.block("array.count", "The number of rows in use, as an ordinary value.")
-      .input("x", "The buffer. If it is not counted, every row is in use.")
+      .input(Port("x", "The buffer. If it is not counted, every row is in use.").array())
       .output(Port("out", "The count.").type(types::i64))
       .plan(plan_count);
   plugin.block("array.head", "The first rows, as a counted buffer, with no copy.")
-      .input("x", "The rows.")
+      .input(Port("x", "The rows.").array())
       .input(Port("count", "How many, at most. It may be computed on the device.").type(types::i64))
       .plan(plan_head);
 }

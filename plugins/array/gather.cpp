@@ -52,7 +52,7 @@ void plan_gather(Planner& planner) {
 void plan_scatter_add(Planner& planner) {
   numbers_input(planner, "x");
   const Value x = rows_input(planner, "x");
-  const Value values = numbers_input(planner, "values");
+  const Value values = lanes_like(planner, numbers_input(planner, "values"), x);
   const Value indices = indices_input(planner);
   const Type type = common_type({x, values});
   Shape shape = indices.shape();
@@ -103,7 +103,7 @@ void plan_searchsorted(Planner& planner) {
 
 void add_gather(Plugin& plugin) {
   plugin.block("array.gather", "The rows of x that the indices name: NumPy's take along axis 0.")
-      .input("x", "The rows to pick from.")
+      .input(Port("x", "The rows to pick from.").array())
       .input(Port("indices", "Integers, in any shape.").array())
       .setting(Setting("edge", HEDDLE_SETTING_TEXT,
                        "What an index outside the rows gives. `signed`: a negative one counts from "
@@ -115,13 +115,13 @@ void add_gather(Plugin& plugin) {
       .block("array.scatter_add",
              "Adds values to the rows that the indices name: NumPy's add.at. Floats that meet add "
              "in any order, so the last bits may differ between runs.")
-      .input("x", "The rows to start from.")
+      .input(Port("x", "The rows to start from.").array())
       .input(
           Port(
               "indices",
               "Integers, in any shape. A negative one counts from the end; one outside is skipped.")
               .array())
-      .input("values", "One row for each index. It broadcasts.", "1")
+      .input(Port("values", "One row for each index. It broadcasts.").array().fallback("1"))
       .plan(plan_scatter_add);
   plugin.block("array.searchsorted", "Where each value would go in a sorted list, as an i64 index.")
       .input(Port("x", "The sorted list, or its counted part.").array())

@@ -127,7 +127,7 @@ void add_joins(Plugin& plugin) {
                    .fallback("0"))
       .plan(plan_concatenate);
   plugin.block("array.pad", "Adds a border, as NumPy's pad does.")
-      .input("x", "The buffer, or its counted part.")
+      .input(Port("x", "The buffer, or its counted part.").array())
       .input(Port("before", "The width at the start of each axis, or one for all. By default 0.")
                  .shape()
                  .optional())

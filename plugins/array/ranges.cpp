@@ -91,7 +91,9 @@ void plan_linspace(Planner& planner) {
   std::string body = planner.setting("endpoint").boolean() ? "const i64 steps = max(num - 1, 1);"
                                                            : "const i64 steps = num;";
   body += "const auto value = add(start, mul(div(sub(stop, start), steps), here.x()));";
-  body += cast_into(type, "where(here.x() == steps, stop, value)");
+  const std::string exact = "where(here.x() == steps, stop, value)";
+  body +=
+      cast_into(type, type.is_integer() && !working.is_complex() ? "floor(" + exact + ")" : exact);
   planner.output(generate(planner, domain, body)
                      .in("start", start, working)
                      .in("stop", stop, working)
@@ -129,8 +131,9 @@ void add_ranges(Plugin& plugin) {
                  .optional())
       .setting(
           Setting("endpoint", HEDDLE_SETTING_BOOL, "Whether `stop` is included.").fallback("true"))
-      .setting(Setting("type", HEDDLE_SETTING_TYPE,
-                       "The element type. By default that of the ends, and at least f32."))
+      .setting(Setting(
+          "type", HEDDLE_SETTING_TYPE,
+          "The element type. By default that of the ends, and at least f32. Integers round down."))
       .plan(plan_linspace);
   generator(plugin, "array.indices", "Each element's own index.")
       .setting(Setting("axis", HEDDLE_SETTING_INTEGER,

@@ -116,7 +116,8 @@ void plan_reduction(const Planner& planner, const Reduction& reduction) {
 void add_reductions(Plugin& plugin) {
   for (const Reduction& reduction : reductions) {
     plugin.block(reduction.id, reduction.help)
-        .input("x", "The buffer, or its counted part. Vectors are reduced lane by lane.")
+        .input(
+            Port("x", "The buffer, or its counted part. Vectors are reduced lane by lane.").array())
         .setting(Setting("axis", HEDDLE_SETTING_ANY,
                          "The axis to reduce, or a list of them; -1 is the last. By default, all."))
         .setting(Setting("keepdims", HEDDLE_SETTING_BOOL, "Keep each reduced axis, with extent 1.")

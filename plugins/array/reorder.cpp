@@ -31,14 +31,14 @@ void plan_roll(Planner& planner) {
 
 void add_reorder(Plugin& plugin) {
   plugin.block("array.transpose", "Reorders the axes.")
-      .input("x", "The buffer.")
+      .input(Port("x", "The buffer.").array())
       .setting(Setting("axes", HEDDLE_SETTING_ANY,
                        "For each axis of the result, the axis of x. By default they are reversed."))
       .plan(plan_transpose);
   plugin
       .block("array.roll",
              "Moves elements along an axis. Those that leave one end enter the other.")
-      .input("x", "The buffer, or its counted part.")
+      .input(Port("x", "The buffer, or its counted part.").array())
       .input(Port("shift", "How far, toward higher indices. It may be computed on the device.")
                  .type(types::i64))
       .setting(Setting("axis", HEDDLE_SETTING_INTEGER, "The axis; -1 is the last.").fallback("0"))

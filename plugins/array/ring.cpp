@@ -68,7 +68,9 @@ void add_ring(Plugin& plugin) {
              "A ring buffer: the values that x had in the latest frames. It keeps its own state, "
              "and starts as zeros.")
       .input("x", "This frame's row.")
-      .input(Port("length", "How many rows are kept. Known while planning.").type(types::i64))
+      .input(Port("length",
+                  "How many rows are kept. Known while planning. A new length starts afresh.")
+                 .type(types::i64))
       .output("out", "The rows, oldest first. The last is this frame's.")
       .output(Port("filled", "How many of the last rows have been written.").type(types::i64))
       .setting(Setting("rows", HEDDLE_SETTING_BOOL,

@@ -76,7 +76,7 @@ void plan_slice(Planner& planner) {
 void add_slice(Plugin& plugin) {
   plugin
       .block("array.slice", "x[start:stop:step] along one axis. A contiguous slice makes no copy.")
-      .input("x", "The buffer.")
+      .input(Port("x", "The buffer.").array())
       .input(Port("start", "The first index; negative counts from the end. Known while planning.")
                  .type(types::i64)
                  .optional())

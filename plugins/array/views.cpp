@@ -57,7 +57,7 @@ void plan_to_vectors(Planner& planner) {
 
 void add_views(Plugin& plugin) {
   plugin.block("array.reshape", "The same elements in another shape, with no copy.")
-      .input("x", "The buffer.")
+      .input(Port("x", "The buffer.").array())
       .input(Port("shape", "The new shape. One extent may be -1, for whatever fits.").shape())
       .plan(plan_reshape);
   plugin
@@ -66,7 +66,7 @@ void add_views(Plugin& plugin) {
       .input("x", "The vectors.")
       .plan(plan_from_vectors);
   plugin.block("array.to_vectors", "A last axis as the lanes of vectors, with no copy.")
-      .input("x", "Scalars whose last extent is 1 to 4.")
+      .input(Port("x", "Scalars whose last extent is 1 to 4.").array())
       .plan(plan_to_vectors);
 }
 

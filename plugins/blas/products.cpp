@@ -146,7 +146,8 @@ Setting transpose_setting(const std::string& port) {
 }
 
 Block& with_scaling(Block& block) {
-  return block.input(Port("c", "Added to the product, as a bias is. It broadcasts.").optional())
+  return block
+      .input(Port("c", "Added to the product, as a bias is. It broadcasts.").array().optional())
       .input("alpha", "Scales the product. Changing a knob here records the call again.", "1")
       .input("beta", "Scales c.", "1")
       .setting(transpose_setting("a"));
@@ -155,18 +156,19 @@ Block& with_scaling(Block& block) {
 }  // namespace
 
 void add_products(Plugin& plugin) {
-  with_scaling(plugin
-                   .block("blas.matmul",
-                          "The matrix product, alpha * (a @ b) + beta * c, by cuBLAS. It takes f16 "
-                          "(summed in f32), f32, f64 and c64; integers become f32.")
-                   .input("a", "[..., m, k], or a vector [k]. Its rows may be counted.")
-                   .input("b", "[..., k, n], or a vector [k]. The leading axes broadcast."))
+  with_scaling(
+      plugin
+          .block("blas.matmul",
+                 "The matrix product, alpha * (a @ b) + beta * c, by cuBLAS. It takes f16 "
+                 "(summed in f32), f32, f64 and c64; integers become f32.")
+          .input(Port("a", "[..., m, k], or a vector [k]. Its rows may be counted.").array())
+          .input(Port("b", "[..., k, n], or a vector [k]. The leading axes broadcast.").array()))
       .setting(transpose_setting("b"))
       .plan(plan_matmul);
   with_scaling(
       plugin.block("blas.matvec", "Matrices times vectors, alpha * (a @ b) + beta * c, by cuBLAS.")
-          .input("a", "[..., m, k].")
-          .input("b", "[..., k]. The leading axes broadcast."))
+          .input(Port("a", "[..., m, k].").array())
+          .input(Port("b", "[..., k]. The leading axes broadcast.").array()))
       .plan(plan_matvec);
 }
 

@@ -7,8 +7,8 @@ namespace heddle::plugins {
 namespace {
 
 void plan_dot(Planner& planner) {
-  const Value a = numbers_input(planner, "a");
-  const Value b = numbers_input(planner, "b");
+  const Value a = lanes_like(planner, numbers_input(planner, "a"), planner.input("b"));
+  const Value b = lanes_like(planner, numbers_input(planner, "b"), a);
   const bool both_counted = a.counted() && b.counted();
   if (a.shape() != b.shape() && !both_counted)
     throw BlockError("b",
@@ -48,12 +48,15 @@ void plan_norm(Planner& planner) {
 
 void add_vectors(Plugin& plugin) {
   plugin.block("blas.dot", "The sum of a * b over every element and lane; 0 of nothing.")
-      .input("a", "A buffer, or its counted part.")
-      .input("b", "One of the same shape.")
+      .input(Port("a", "A buffer, or its counted part.").array())
+      .input(Port("b", "One of the same shape.").array())
       .setting(Setting("conjugate", HEDDLE_SETTING_BOOL, "Conjugate a first, as NumPy's vdot does.")
                    .fallback("false"))
       .plan(plan_dot);
-  plugin.block("blas.norm", "The Euclidean norm over every element and lane, summed in f64.")
+  plugin
+      .block("blas.norm",
+             "The Euclidean norm over every element and lane, summed in f64. It does not "
+             "scale, so f64 elements beyond about 1e154 overflow, and those below 1e-154 vanish.")
       .input("x", "A buffer, or its counted part.")
       .plan(plan_norm);
   plugin.block("blas.scale", "alpha * x.")

@@ -70,4 +70,14 @@ inline Value strong(const Planner& planner, const Value& value) {
   return value.weak() ? planner.convert(value, value.type()) : value;
 }
 
+// On an array port, a literal list that meets vectors of its length is one of them, as it would be
+// along a last axis in NumPy.
+inline Value lanes_like(const Planner& planner, const Value& list, const Value& other) {
+  const uint32_t lanes = other.type().is_vector() ? other.type().lanes() : 0;
+  if (lanes == 0 || !list.weak() || list.type().is_vector() || list.shape() != Shape{lanes})
+    return list;
+  const Type scalar = common_type({list, other}).scalar();
+  return planner.view(planner.convert(list, scalar), {scalar.with_lanes(lanes), Shape()});
+}
+
 }  // namespace heddle::plugins

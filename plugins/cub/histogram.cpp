@@ -1,4 +1,6 @@
 // Histograms. A map finds each element's bin, so that the range may come from the device.
+#include <cmath>
+
 #include "common/rearrange.hpp"
 #include "cub/families.hpp"
 #include "cub/recorder.hpp"
@@ -35,19 +37,65 @@ Value end_of_range(const Planner& planner, const char* port, const Value& x, Red
       .emit();
 }
 
+// Only a literal is read, so that a knob or a computed end does not plan the patch again.
+std::optional<double> literal_end(const Planner& planner, const char* port) {
+  const Value given = single_input(planner, port);
+  const auto numbers = given && given.weak() ? planner.read<double>(given) : std::nullopt;
+  if (!numbers) return std::nullopt;
+  if (!std::isfinite(numbers->front())) throw BlockError(port, "must be finite");
+  return numbers->front();
+}
+
+void check_range(const Planner& planner) {
+  const std::optional<double> low = literal_end(planner, "low");
+  const std::optional<double> high = literal_end(planner, "high");
+  if (low && high && *low > *high) throw BlockError("low", R"(cannot be above "high")");
+}
+
+void check_weights(const Value& x, const Value& weights) {
+  if (!weights) return;
+  Shape shape = weights.shape();
+  if (x.counted() && weights.counted() && x.rank() == weights.rank()) shape[0] = x.shape()[0];
+  if (broadcast(x.shape(), shape) == x.shape()) return;
+  throw BlockError("weights", weights.shape().text() + " does not broadcast to the shape of x, " +
+                                  x.shape().text());
+}
+
+// As in NumPy, edges have the float type of x and the ends, and are worked out in it too, unless
+// both ends are untyped.
+std::string edge_types(const Planner& planner, const Value& x) {
+  const Value low = planner.input("low");
+  const Value high = planner.input("high");
+  const Type edge = x.type().is_float() ? common_type({x, low, high}) : types::f64;
+  const bool untyped = low && low.weak() && high && high.weak();
+  return "using Stored = " + edge.name() +
+         "; using Working = " + (untyped ? types::f64 : edge).name() + ";";
+}
+
 // The edges are NumPy's, and settle where a number lands when rounding leaves it in doubt.
 constexpr const char* bin_source = R"(
+template <class T> HD_FN f64 rounded(f64 x) {
+  const f64 near = cast<f64>(cast<T>(x));
+  return isfinite(near) ? near : x;
+}
+
 struct Range {
   f64 low, high, bins;
 
   HD_FN Range(f64 first, f64 last, i64 count) : low(first), high(last), bins(f64(count)) {
     if (low == highest<f64>() || high == lowest<f64>()) low = 0, high = 1;
+    low = rounded<Working>(low), high = rounded<Working>(high);
     if (low == high) low -= 0.5, high += 0.5;
+    if (!(low <= high && isfinite(low) && isfinite(high))) low = high = bit_cast<f64>(i64(-1));
   }
-  HD_FN f64 edge(f64 k) const { return k == bins ? high : low + k * ((high - low) / bins); }
+  HD_FN f64 edge(f64 k) const {
+    const f64 step = rounded<Working>(rounded<Working>(high - low) / bins);
+    return rounded<Stored>(k == bins ? high : low + rounded<Working>(k * step));
+  }
   HD_FN i32 bin(f64 x) const {
-    if (!(x >= low && x <= high)) return -1;
-    const f64 near = min(floor((x - low) / (high - low) * bins), bins - 1);
+    const f64 first = rounded<Stored>(low), last = rounded<Stored>(high);
+    if (!(x >= first && x <= last)) return -1;
+    const f64 near = min(floor((x - first) / (last - first) * bins), bins - 1);
     return cast<i32>(x < edge(near) ? near - 1 : x >= edge(near + 1) && near < bins - 1 ? near + 1 : near);
   }
 };)";
@@ -58,13 +106,15 @@ void plan_histogram(Planner& planner) {
   if (x.type().is_complex())
     throw BlockError("x", "complex numbers have no order: take math.abs first");
   check_size("x", x);
+  check_weights(x, weights);
+  check_range(planner);
   const auto bins = known_number<int64_t>(planner, "bins");
   if (bins < 1 || bins > 1 << 30) throw BlockError("bins", "must be from 1 to 2^30");
   const Value low = end_of_range(planner, "low", x, Reduce::Min);
   const Value high = end_of_range(planner, "high", x, Reduce::Max);
   const auto with_range = [&](const std::string& body) {
     Map step = planner.map("const Range range(low, high, bins);" + body);
-    step.source(bin_source)
+    step.source(edge_types(planner, x) + bin_source)
         .in("low", low, types::f64)
         .in("high", high, types::f64)
         .in("bins", planner.constant(bins));
@@ -111,14 +161,17 @@ void add_histogram(Plugin& plugin) {
       .block(
           "array.histogram",
           "How many elements fall in each of some equal bins, as in NumPy: the last bin includes "
-          "`high`, and what is outside the range, or NaN, is left out.")
-      .input("x", "Real scalars in any shape, or their counted part.")
+          "`high`, and what is outside the range, or NaN, is left out. Ends that are infinite or "
+          "in the wrong order are an error if they are plain numbers; otherwise nothing is "
+          "counted, and the edges are NaN.")
+      .input(Port("x", "Real scalars in any shape, or their counted part.").array())
       .input(Port("bins", "How many. Known while planning.").type(types::i64).fallback("10"))
       .input(Port("low", "Where the first bin starts. By default, the smallest finite element.")
                  .optional())
       .input(Port("high", "Where the last bin ends. By default, the largest finite element.")
                  .optional())
       .input(Port("weights", "What each element adds, instead of 1. Floats add in any order.")
+                 .array()
                  .optional())
       .output("out", "The i64 counts, or the sums of the weights.")
       .output(Port("edges", "The bins + 1 edges.").type(types::f64))

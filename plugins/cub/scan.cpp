@@ -106,7 +106,7 @@ ScanOp op_of(const Planner& planner) {
 Block& scan_block(Plugin& plugin, const char* id, const std::string& help) {
   return plugin
       .block(id, help + " The last bits of a float sum or product may differ between runs.")
-      .input("x", "Real numbers, or their counted part. Vectors go lane by lane.")
+      .input(Port("x", "Real numbers, or their counted part. Vectors go lane by lane.").array())
       .setting(Setting("axis", HEDDLE_SETTING_INTEGER, "The axis to run along; -1 is the last.")
                    .fallback("0"))
       .setting(

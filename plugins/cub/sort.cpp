@@ -172,7 +172,7 @@ Block& with_order(Block& block) {
 void add_along_axis(Plugin& plugin, const char* id, const char* help, bool gives_indices) {
   with_order(
       plugin.block(id, help)
-          .input("x", "Real scalars, or their counted part.")
+          .input(Port("x", "Real scalars, or their counted part.").array())
           .setting(
               Setting("axis", HEDDLE_SETTING_INTEGER, "The axis to sort along.").fallback("-1")))
       .plan([gives_indices](Planner& planner) { plan_sort(planner, gives_indices); });
@@ -185,13 +185,14 @@ void add_sort(Plugin& plugin) {
                  "Sorts along an axis, by CUB's stable radix sort. NaN goes last.", false);
   add_along_axis(plugin, "array.argsort",
                  "The i64 indices that would sort an axis. Equal keys keep their order.", true);
-  with_order(plugin
-                 .block("array.sort_by_key",
-                        "Puts rows in the order of their keys. Equal keys keep their order.")
-                 .input("keys", "One real scalar for each row.")
-                 .input("values", "The rows, of any type. Either input may be counted.")
-                 .output("keys", "The keys, sorted.")
-                 .output("values", "The rows, in that order."))
+  with_order(
+      plugin
+          .block("array.sort_by_key",
+                 "Puts rows in the order of their keys. Equal keys keep their order.")
+          .input(Port("keys", "One real scalar for each row.").array())
+          .input(Port("values", "The rows, of any type. Either input may be counted.").array())
+          .output("keys", "The keys, sorted.")
+          .output("values", "The rows, in that order."))
       .plan(plan_sort_by_key);
 }
 

@@ -100,8 +100,8 @@ void add_convolve(Plugin& plugin) {
       .block("fft.convolve",
              "Convolution through the FFT, as SciPy's fftconvolve, in f32 or c64. Its cost does "
              "not grow with the kernel; image.convolve is faster for small ones.")
-      .input("a", "The signal.")
-      .input("b", "The kernel. A scalar kernel serves every lane of a vector signal.")
+      .input(Port("a", "The signal.").array())
+      .input(Port("b", "The kernel. A scalar kernel serves every lane of a vector signal.").array())
       .setting(Setting("mode", HEDDLE_SETTING_TEXT,
                        "What is kept: everything; the centre, shaped like a; only where b lies "
                        "inside a; or as `same`, with a repeating beyond its edges.")

@@ -44,11 +44,11 @@ void add_frequencies(Plugin& plugin) {
       .input("d", spacing, "1")
       .plan([](Planner& planner) { plan_frequencies(planner, true); });
   plugin.block("fft.fftshift", "Moves frequency 0 to the centre.")
-      .input("x", "The spectrum.")
+      .input(Port("x", "The spectrum.").array())
       .setting(axes_setting())
       .plan([](Planner& planner) { plan_shift(planner, 1); });
   plugin.block("fft.ifftshift", "Moves the centre to index 0: the inverse of fft.fftshift.")
-      .input("x", "The centred spectrum.")
+      .input(Port("x", "The centred spectrum.").array())
       .setting(axes_setting())
       .plan([](Planner& planner) { plan_shift(planner, -1); });
 }

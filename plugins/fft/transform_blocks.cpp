@@ -51,7 +51,8 @@ void plan_transform(const Planner& planner, Direction direction) {
 Block& transform_block(Plugin& plugin, const char* id, Direction direction, const char* help,
                        const std::string& input) {
   return plugin.block(id, help)
-      .input("x", input + " Any length works. The lanes of vectors are transformed apart.")
+      .input(Port("x", input + " Any length works. The lanes of vectors are transformed apart.")
+                 .array())
       .setting(axes_setting())
       .setting(Setting("norm", HEDDLE_SETTING_TEXT,
                        "Which direction is divided by the number of points; `ortho` divides both "

@@ -91,6 +91,7 @@ void plan_convert(Planner& planner) {
 
 void plan_luma(Planner& planner) {
   const Value x = colors_input(planner);
+  warn_of_channel_axis(planner, "x", x);
   const char* const weights =
       planner.setting("linear").boolean() ? "0.2126F, 0.7152F, 0.0722F" : "0.299F, 0.587F, 0.114F";
   const std::string body =

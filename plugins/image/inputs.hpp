@@ -5,6 +5,16 @@
 
 namespace heddle::plugins {
 
+// NumPy's [height, width, channels] would pass for a stack of narrow grey images.
+inline void warn_of_channel_axis(const Planner& planner, const char* port, const Value& x) {
+  const int64_t last = x.shape().from_end(0);
+  if (x.type().is_vector() || x.rank() != 3 || (last != 3 && last != 4)) return;
+  planner.report(
+      HEDDLE_WARNING,
+      BlockError(port, x.layout().text() + " is read as a stack of grey images. If its last axis "
+                                           "is colour, use array.to_vectors first"));
+}
+
 // Axes before the last two are a stack of images.
 inline Value image_input(const Planner& planner, const char* port = "x") {
   const Value x = numbers_input(planner, port);
@@ -12,6 +22,7 @@ inline Value image_input(const Planner& planner, const char* port = "x") {
     throw BlockError(port,
                      "needs [height, width] or a stack of those, but this is " + x.layout().text());
   }
+  warn_of_channel_axis(planner, port, x);
   return x;
 }
 

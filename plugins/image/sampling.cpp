@@ -41,7 +41,7 @@ void add_sampling(Plugin& plugin) {
   plugin
       .block("image.sample",
              "Reads an image between its pixels, bilinearly. Integers give f32, unscaled.")
-      .input("x", "The image.")
+      .input("x", "The image. Of a stack, only image 0 is read: pick another with array.gather.")
       .input(Port("uv", "Where to read: (x, y), from 0 to 1. The result has this shape.")
                  .type(types::f32x2))
       .setting(edge_setting())

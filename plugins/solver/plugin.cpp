@@ -167,7 +167,7 @@ HEDDLE_PLUGIN("solver", HEDDLE_VERSION, plugin) {
       .block("solver.solve",
              "Solves a x = b by LU with row pivoting, in one chain of library calls.")
       .input("a", matrix)
-      .input("b", sides)
+      .input(Port("b", sides).array())
       .output("out", "x, shaped like b. NaN if a is singular.")
       .output(ok())
       .plan(plan_solve);
@@ -181,7 +181,7 @@ HEDDLE_PLUGIN("solver", HEDDLE_VERSION, plugin) {
   plugin.block("solver.lu_solve", "Solves a x = b, given the LU factors of a.")
       .input("lu", "From solver.lu_factor.")
       .input(Port("pivots", "From solver.lu_factor.").array())
-      .input("b", sides)
+      .input(Port("b", sides).array())
       .plan([](Planner& planner) { plan_substitution(planner, Routine::LuSolve, "lu"); });
   plugin
       .block("solver.cholesky",
@@ -194,6 +194,6 @@ HEDDLE_PLUGIN("solver", HEDDLE_VERSION, plugin) {
       .plan(plan_cholesky);
   plugin.block("solver.cholesky_solve", "Solves a x = b, given the Cholesky factor of a.")
       .input("factor", "From solver.cholesky.")
-      .input("b", sides)
+      .input(Port("b", sides).array())
       .plan([](Planner& planner) { plan_substitution(planner, Routine::CholeskySolve, "factor"); });
 }

@@ -104,7 +104,9 @@ HEDDLE_PLUGIN("sparse", HEDDLE_VERSION, plugin) {
       .input(Port("data", "The entries, row by row.").array())
       .input(Port("indices", "The column of each entry.").array())
       .input(Port("indptr", "Where each row starts in data, and then the length of data.").array())
-      .input("b", "[columns, ...]. Further axes, and the lanes of vectors, are multiplied alike.")
+      .input(
+          Port("b", "[columns, ...]. Further axes, and the lanes of vectors, are multiplied alike.")
+              .array())
       .setting(Setting("check", HEDDLE_SETTING_BOOL,
                        "Check the indices in each frame, and report wrong ones. Without this the "
                        "block is faster, and a wrong index can crash the device.")

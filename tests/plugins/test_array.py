@@ -129,3 +129,10 @@ def test_mistakes_are_explained(cli: Heddle) -> None:
     assert "counted axis" in cases.error("array.slice", {"x": cases.counted(x, 2), "start": -1})
     assert "1 to 4" in cases.error("array.to_vectors", {"x": x})
     assert "needs integers" in cases.error("array.gather", {"x": x, "indices": x})
+
+
+def test_linspace_rounds_integers_down(heddle: Heddle) -> None:
+    cases = Cases(heddle)
+    given = {"start": -1, "stop": 1, "num": 5}
+    cases.expect("array.linspace", given, np.linspace(-1, 1, 5, dtype="i4"), type="i32")
+    cases.check()

@@ -104,6 +104,26 @@ def test_histograms(heddle: Heddle) -> None:
     cases.check()
 
 
+def test_histogram_edges_have_the_type_of_x(heddle: Heddle) -> None:
+    cases = Cases(heddle)
+    hundredths = np.float32(np.arange(101) / 100)
+    for x, bins, ends in [
+        (np.float32([0.7, 0.8, 0.9]), 2, (0.7, 0.9)),
+        (np.float32([0.1, 0.2, 0.3]), 2, (0.1, 0.3)),
+        (hundredths, 10, (0, 1)),
+        (hundredths, 10, None),
+    ]:
+        given = {"low": ends[0], "high": ends[1]} if ends else {}
+        block = cases.block("array.histogram", {"x": x, "bins": bins, **given})
+        counts, edges = np.histogram(x, bins, ends)
+        cases.equals(block, counts)
+        cases.equals(f"{block}.edges", np.float64(edges))
+    backward = cases.block("array.histogram", {"x": hundredths, "bins": 2, "low": 5})
+    cases.equals(backward, [0, 0])
+    cases.equals(f"{backward}.edges", np.full(3, np.nan))
+    cases.check()
+
+
 def test_in_a_loop_for_many_frames(heddle: Heddle) -> None:
     blocks = {
         "sorted": {"type": "array.sort", "in": {"x": "x"}},
@@ -132,3 +152,5 @@ def test_mistakes_are_explained(cli: Heddle) -> None:
     assert "each of the 4 rows" in cases.error("array.sort_by_key", {"keys": x[0], "values": x})
     assert "no axis 2" in cases.error("array.scan", {"x": x}, axis=2)
     assert "from 1 to" in cases.error("array.histogram", {"x": x, "bins": 0})
+    assert "does not broadcast" in cases.error("array.histogram", {"x": x[0], "weights": x})
+    assert "cannot be above" in cases.error("array.histogram", {"x": x, "low": 2, "high": 1})

@@ -72,3 +72,10 @@ def test_mistakes_are_explained(cli: Heddle) -> None:
     assert "[height, width]" in cases.error("image.draw_points", {"points": [0.5, 0.5]})
     assert "vectors" in cases.error("image.draw_points", {"shape": [2, 2], "points": 0.5})
     assert "math.cast" in cases.error("image.to_float", {"x": sample("i4", 3)})
+
+
+def test_a_last_axis_that_looks_like_colour_is_warned_of(cli: Heddle) -> None:
+    for block in ("image.luma", "image.blur"):
+        patch = {"blocks": {"b": {"type": block, "in": {"x": "x"}}}, "outputs": {"y": "b"}}
+        assert "array.to_vectors" in cli.check(patch, {"x": np.ones((5, 5, 3), "f4")}).stderr
+        assert cli.check(patch, {"x": np.ones((3, 5, 5), "f4")}).stderr == ""
