@@ -5,9 +5,12 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -84,19 +87,33 @@ def units_for(files: list[Path]) -> list[Unit] | None:
     return result
 
 
-def tidy(unit: Unit, version: str) -> bool:
+def clean_mark(unit: Unit, version: str) -> Path:
     inputs = [path for path in unit.reads | {unit.source, ROOT / ".clang-tidy"} if path.exists()]
     # Without the checkout's own path, so that checkouts share their results.
     key = " ".join([version, *unit.flags, *sorted(map(digest, inputs))]).replace(str(ROOT), "")
-    mark = CLEAN_RESULTS / hashlib.sha256(key.encode()).hexdigest()
-    if mark.exists():
-        return True
-    command = ["clang-tidy", "--quiet", str(unit.source), "--", *unit.flags, "-w"]
-    done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
+    return CLEAN_RESULTS / hashlib.sha256(key.encode()).hexdigest()
+
+
+def tidy(units: list[Unit], version: str) -> bool:
+    """Most of the time goes to the standard headers, so units are checked as one where they can be."""
+    with tempfile.NamedTemporaryFile("w", suffix=units[0].source.suffix, dir=BUILD) as joined:
+        joined.writelines(f'#include "{unit.source}"  // NOLINT\n' for unit in units)
+        joined.flush()
+        line = [joined.name, *units[0].flags, "-w"]
+        if len(units) > 1 and shutil.which("clang"):
+            check = ["clang", "-fsyntax-only", "-ferror-limit=0", *line]
+            said = subprocess.run(check, cwd=BUILD, capture_output=True, text=True, check=False).stderr
+            if said:  # Private names clash.
+                apart = [u for u in units[1:] if re.search(f"{re.escape(str(u.source))}:.* error", said)]
+                apart = apart or units[len(units) // 2 :]
+                return all([tidy([u for u in units if u not in apart], version), tidy(apart, version)])
+        command = ["clang-tidy", "--quiet", line[0], "--", *line[1:]]
+        done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, end="", flush=True)
         return False
-    mark.touch()
+    for unit in units:
+        clean_mark(unit, version).touch()
     return True
 
 
@@ -106,9 +123,15 @@ def tidy_all(files: list[Path]) -> bool:
         return False
     CLEAN_RESULTS.mkdir(parents=True, exist_ok=True)
     version = output("clang-tidy", "--version").partition("Host CPU")[0]
-    units.sort(key=lambda unit: -len(unit.reads))  # The slowest first, so that no core idles.
+    alike: dict[tuple[object, ...], list[Unit]] = {}
+    for unit in units:
+        if not clean_mark(unit, version).exists():
+            alike.setdefault((unit.source.parent, *unit.flags), []).append(unit)
+    most = 16 if shutil.which("clang") else 1
+    groups = [each[at : at + most] for each in alike.values() for at in range(0, len(each), most)]
+    groups.sort(key=len, reverse=True)  # The slowest first, so that no core idles.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return all(list(pool.map(lambda unit: tidy(unit, version), units)))
+        return all(list(pool.map(lambda group: tidy(group, version), groups)))
 
 
 def main() -> int:

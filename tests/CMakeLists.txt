@@ -17,6 +17,9 @@ target_compile_definitions(heddle_test_main
   PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS PRIVATE HEDDLE_TEST_SKIPPED=${HEDDLE_TEST_SKIPPED})
 target_link_libraries(heddle_test_main PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 
+# Optimising the tests themselves would only make the build longer.
+target_compile_options(heddle_test_main INTERFACE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+
 # heddle_test(<name> <source>... [LINK <target>...] [PER_DEVICE])
 # A doctest program, bin/test_<name>. PER_DEVICE registers <name>.cpu and <name>.cuda, in which
 # heddle::test::device() of "support/device.hpp" gives the device.

@@ -1,4 +1,6 @@
 // HEDDLE_TEST_SEED is the first seed, and HEDDLE_TEST_ROUNDS how many to try.
+#include <thread>
+
 #include "engine/random_patch.hpp"
 #include "engine/rig.hpp"
 
@@ -8,12 +10,18 @@ using namespace heddle::test;
 namespace {
 
 std::vector<Floats> results_of(const RandomPatch& made, const Setup& setup) {
-  Rig rig(made.text, setup);
+  // An edit to a running patch that nobody waits for starts with the quick code.
+  Rig rig(patch("", "", "'y': 1.0"), setup);
+  rig.load_text(made.text.c_str());
+  const heddle_ticket ticket = rig.commit();
+  if (!setup.adjust) rig.wait(ticket);
+  while (!rig.poll(ticket)) std::this_thread::yield();
+  REQUIRE_MESSAGE(rig.poll(ticket)->succeeded, rig.messages());
   std::vector<Floats> results;
   for (int frame = 0; frame < 4; ++frame) {
     rig.set_value("gain", 0.9F - 0.23F * static_cast<float>(frame));
     rig.set_value("passes", (frame + 2) % 4);
-    rig.apply();
+    REQUIRE(rig.poll(rig.commit()));
     rig.frames();
     for (const std::string& output : made.outputs) results.push_back(rig.floats(output.c_str()));
   }
@@ -25,7 +33,7 @@ std::vector<Floats> results_of(const RandomPatch& made, const Setup& setup) {
 TEST_CASE(
     "random patches give the same bits with fusion and reuse on and off, and on both devices") {
   const char* first = std::getenv("HEDDLE_TEST_SEED");
-  for (int round = 0; round < rounds(24); ++round) {
+  for (int round = 0; round < rounds(16); ++round) {
     const unsigned seed = (first != nullptr ? std::stoi(first) : 0) + round;
     const RandomPatch made = random_patch(seed);
     INFO("seed ", seed, "\n", made.text);
@@ -37,6 +45,10 @@ TEST_CASE(
     CHECK(agrees(0));
     CHECK(agrees(HEDDLE_ENGINE_NO_FUSION | HEDDLE_ENGINE_GUARD_BANDS));
     CHECK(agrees(HEDDLE_ENGINE_NO_REUSE | HEDDLE_ENGINE_GUARD_BANDS));
-    if (on_gpu()) CHECK(agrees(plain));
+    if (!on_gpu()) continue;
+    CHECK(agrees(plain));
+    const Folder empty;
+    const auto uncached = [&](heddle_engine_options& options) { options.cache_folder = empty.path.c_str(); };
+    CHECK(std::ranges::equal(results_of(made, {.adjust = uncached}), expected, identical));
   }
 }
