@@ -1,8 +1,8 @@
 # The studio is the command `heddle studio`, and shares the other commands' helpers.
 include(GNUInstallDirs)
 target_sources(heddle_cli PRIVATE
-  access.cpp assets.cpp document.cpp frame_loop.cpp patch_file.cpp previews.cpp reports.cpp
-  server.cpp studio.cpp taps.cpp workbench.cpp)
+  access.cpp assets.cpp document.cpp frame_loop.cpp knobs.cpp patch_file.cpp previews.cpp
+  reports.cpp server.cpp studio.cpp taps.cpp workbench.cpp)
 target_link_libraries(heddle_cli PRIVATE $<$<BOOL:${WIN32}>:ws2_32 mswsock>)
 
 set(installed_page ${CMAKE_INSTALL_FULL_DATADIR}/heddle/studio)

@@ -12,6 +12,7 @@ constexpr size_t most_sources = 32;
 constexpr int64_t least_size = 8;
 constexpr int64_t most_size = 1024;
 constexpr std::chrono::milliseconds read_interval{30};
+constexpr std::chrono::seconds longest_silence{2};
 
 // A line of JSON, padded so that the elements after it are aligned.
 std::shared_ptr<const Message> preview_message(
@@ -60,6 +61,33 @@ void Previews::note_ready(ClientId client) {
     watcher->second.ready = true;
 }
 
+bool Previews::review_watchers() {
+  bool changed = false;
+  for (auto& [client, watcher] : watchers_) {
+    const bool silent = !watcher.ready && Clock::now() - watcher.last_sent > longest_silence;
+    changed |= std::exchange(watcher.suspended, silent) != silent;
+  }
+  return changed;
+}
+
+bool Previews::is_awake(ClientId client) const {
+  const auto watcher = watchers_.find(client);
+  return watcher != watchers_.end() && !watcher->second.suspended;
+}
+
+bool Previews::has_awake_watcher(const Source& source) const {
+  return std::ranges::any_of(watchers_, [&](const auto& each) {
+    return !each.second.suspended && each.second.sent.contains(source);
+  });
+}
+
+bool Previews::is_wanted(const Tap& tap) const {
+  return std::ranges::any_of(previews_, [&](const auto& each) {
+    const auto is_its = [&](const auto& output) { return output.first == each.second.output; };
+    return std::ranges::any_of(tap.outputs, is_its) && has_awake_watcher(each.first);
+  });
+}
+
 void Previews::drop_unwatched() {
   std::erase_if(previews_, [&](const auto& preview) {
     return std::ranges::none_of(
@@ -70,6 +98,7 @@ void Previews::drop_unwatched() {
 std::vector<Tap> Previews::design_taps(const Json& patch, const Json& plan) {
   std::vector<Tap> taps;
   for (auto& [source, preview] : previews_) {
+    if (!has_awake_watcher(source)) continue;
     try {
       taps.push_back(design_tap(source, preview.output, patch, plan));
       preview.refusal.clear();
@@ -136,6 +165,7 @@ void Previews::send_news() {
       if (std::exchange(sent, latest) == latest) continue;
       server_.send(client, latest);
       watcher.ready = false;
+      watcher.last_sent = Clock::now();
     }
   }
 }

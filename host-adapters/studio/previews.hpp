@@ -21,6 +21,11 @@ class Previews {
   void forget(ClientId client);
   // The client has drawn what it was sent, and is sent nothing more until it says so.
   void note_ready(ClientId client);
+  // A client that has long owed that is suspended until it does: it has no taps. Says whether any
+  // was suspended or woken.
+  bool review_watchers();
+  bool is_awake(ClientId client) const;
+  bool is_wanted(const Tap& tap) const;
 
   std::vector<Tap> design_taps(const Json& patch, const Json& plan);
   // Says, for every preview, that it cannot be had.
@@ -41,8 +46,11 @@ class Previews {
   struct Watcher {
     std::map<Source, std::shared_ptr<const Message>> sent;
     bool ready = true;
+    bool suspended = false;
+    Clock::time_point last_sent;
   };
 
+  bool has_awake_watcher(const Source& source) const;
   void drop_unwatched();
   void start_reads(int64_t frames_launched);
   bool collect_reads();

@@ -50,7 +50,10 @@ void Workbench::run() {
     const auto patience = clients_.empty() ? look_interval : previews_.is_reading() ? 2ms : 8ms;
     for (const Arrival& arrival : server_.receive(patience)) take(arrival);
     if (Clock::now() >= next_look_) look_around();
+    owed_.taps |= previews_.review_watchers();
+    settle_load();
     bring_up_to_date();
+    drop_unwanted_from_last_good();
     follow_running();
     previews_.pump(frames_.counters().launched);
     if (std::exchange(owed_.status, false) && !clients_.empty()) publish_status();
@@ -93,6 +96,7 @@ void Workbench::obey(ClientId client, const Json& request) {
   }
   if (verb == "save") {
     file_.save(request["overwrite"].is_true());
+    file_.back_up();
     return publish_document();
   }
   owed_.status = true;
@@ -119,13 +123,25 @@ void Workbench::set_value(const Json& request) {
   const std::string name = request["name"].text();
   const std::string json = request["to"].text();
   document_.set_value(name, json, request["gesture"].text());
-  if_possible([&] { running_.set_value_json(name.c_str(), json.c_str()); });
+  turn(name, json);
   owed_.values = true;
+}
+
+void Workbench::turn(const std::string& name, const std::string& json) {
+  if_possible([&] { running_.set_value_json(name.c_str(), json.c_str()); });
+  knobs_[name] = loaded_.values[name] = json;
+  if (last_good_) last_good_->values[name] = json;
+}
+
+void Workbench::rename_running(const std::string& from, const std::string& to) {
+  const std::string name = to.substr(to.rfind('/') + 1);
+  if_possible([&] { running_.rename_block(from.c_str(), name.c_str()); });
 }
 
 void Workbench::look_around() {
   next_look_ = Clock::now() + look_interval;
   owed_.structure |= file_.follow();
+  file_.back_up();
   // A reloaded plugin or kernel file may have other ports and layouts.
   if ((document_.engine().poll().events & HEDDLE_EVENT_CODE_CHANGED) != 0) {
     publish("catalog", document_.engine().report_catalog());
@@ -139,7 +155,9 @@ void Workbench::bring_up_to_date() {
   const Owed owed = std::exchange(owed_, {.status = owed_.status});
   // Values go first, so that a slider never waits for the document's plan.
   if (owed.values && !owed.structure) edit_ticket_ = running_.commit();
+  if (owed.structure) file_.back_up();  // The edit may hang or crash the process.
   if (owed.values || owed.structure) plan_document();
+  if (owed.structure && (!plan_ || load_failed_)) turn_changed_knobs();
   if (owed.structure) publish("types", report_block_types(document_.engine(), patch_));
   if (!owed.values && !owed.structure && !owed.taps) return;
   const heddle_ticket ticket = load_running(owed.structure);
@@ -159,21 +177,67 @@ void Workbench::plan_document() {
   publish_document();
 }
 
-// A broken document is committed too, for its diagnostics. The last good plan keeps its taps.
+// A broken document is committed too, for its diagnostics. The last good plan runs on.
 heddle_ticket Workbench::load_running(bool document_changed) {
   const std::vector<Tap> taps = plan_ ? previews_.design_taps(patch_, plan_) : std::vector<Tap>();
-  const bool timing = !timing_clients_.empty();
-  if (!document_changed && (!plan_ || (taps == taps_ && timing == timing_))) return 0;
+  const bool timing = wants_timing();
+  if (!document_changed && (!plan_ || (taps == loaded_.taps && timing == loaded_.timing))) return 0;
   for (const Rename& each : document_.take_renames()) {
-    const std::string name = each.to.substr(each.to.rfind('/') + 1);
-    if_possible([&] { running_.rename_block(each.from.c_str(), name.c_str()); });
+    rename_running(each.from, each.to);
+    if (last_good_) last_good_->renames.push_back(each);
   }
-  running_.load_text(document_.text().c_str(), document_.path().c_str());
-  for (const Tap& tap : taps) if_possible([&] { tap.add_to(running_); });
-  running_.set_profiling(timing ? HEDDLE_PROFILE_STEPS : HEDDLE_PROFILE_OFF);
-  taps_ = taps;
-  timing_ = timing;
+  loaded_ = {document_.text(), taps, timing, {}, {}};
+  knobs_ = knobs_of(loaded_.text);
+  return load_ticket_ = commit_running(loaded_);
+}
+
+heddle_ticket Workbench::commit_running(const Version& version) {
+  running_.load_text(version.text.c_str(), document_.path().c_str());
+  for (const auto& value : version.values)
+    if_possible([&] { running_.set_value_json(value.first.c_str(), value.second.c_str()); });
+  for (const Tap& tap : version.taps) if_possible([&] { tap.add_to(running_); });
+  running_.set_profiling(version.timing ? HEDDLE_PROFILE_STEPS : HEDDLE_PROFILE_OFF);
   return running_.commit();
+}
+
+bool Workbench::wants_timing() const {
+  return std::ranges::any_of(timing_clients_,
+                             [&](ClientId each) { return previews_.is_awake(each); });
+}
+
+// Values in a patch that fails to load do not reach the plan that runs on.
+void Workbench::turn_changed_knobs() {
+  if (!last_good_) return;
+  for (const auto& [name, json] : knobs_of(document_.text())) {
+    const auto known = knobs_.find(name);
+    if (known != knobs_.end() && known->second != json) turn(name, json);
+  }
+  running_.commit();
+}
+
+void Workbench::settle_load() {
+  const auto commit = load_ticket_ != 0 ? running_.poll(load_ticket_) : std::nullopt;
+  if (!commit) return;
+  load_ticket_ = 0;
+  load_failed_ = !commit->succeeded;
+  if (commit->succeeded) last_good_ = loaded_;
+}
+
+// Only a good commit changes what runs, so the last good text is committed again, and then the
+// broken one, for its diagnostics.
+void Workbench::drop_unwanted_from_last_good() {
+  if (!load_failed_ || load_ticket_ != 0 || !last_good_) return;
+  Version& good = *last_good_;
+  const size_t dropped =
+      std::erase_if(good.taps, [&](const Tap& tap) { return !previews_.is_wanted(tap); });
+  const bool timing = good.timing && wants_timing();
+  if (std::exchange(good.timing, timing) == timing && dropped == 0) return;
+  // The state still has its old names.
+  for (auto each = good.renames.rbegin(); each != good.renames.rend(); ++each)
+    rename_running(each->to, each->from);
+  running_.wait(commit_running(good));
+  for (const Rename& each : good.renames) rename_running(each.from, each.to);
+  load_ticket_ = commit_running(loaded_);
 }
 
 void Workbench::follow_running() {
@@ -193,19 +257,18 @@ void Workbench::follow_running() {
       first_error != messages.end() && is_about_tap(*first_error) ? first_error->message : "";
   std::erase_if(messages, is_about_tap);
   // Previews must never be what keeps an edit from running.
-  if (!tap_fault.empty() && !taps_.empty() && std::ranges::none_of(messages, is_error) &&
+  if (!tap_fault.empty() && !loaded_.taps.empty() && std::ranges::none_of(messages, is_error) &&
       running_.poll().building == 0) {
     previews_.refuse_all("Previews are off until the next edit: " + tap_fault);
-    taps_.clear();
-    running_.load_text(document_.text().c_str(), document_.path().c_str());
-    edit_ticket_ = running_.commit();
+    loaded_.taps.clear();
+    edit_ticket_ = load_ticket_ = commit_running(loaded_);
   }
   publish("problems", report_problems(messages));
 }
 
 void Workbench::publish_document() {
   publish("document", object_text({{"path", quote_any_bytes(document_.path())},
-                                   {"text", Json::quote(document_.text())},
+                                   {"text", quote_any_bytes(document_.text())},
                                    {"unsaved", bool_text(file_.has_unsaved_edits())},
                                    {"conflict", bool_text(file_.in_conflict())},
                                    {"fileFault", quote_any_bytes(file_.fault())},

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "knobs.hpp"
 #include "patch_file.hpp"
 #include "previews.hpp"
 
@@ -24,13 +25,29 @@ class Workbench {
     bool status = false;
   };
 
+  // What the running engine was given, with the values and renames that have followed.
+  struct Version {
+    std::string text;
+    std::vector<Tap> taps;
+    bool timing = false;
+    Knobs values;
+    std::vector<Rename> renames;
+  };
+
   void take(const Arrival& arrival);
   void obey(ClientId client, const Json& request);
   void set_value(const Json& request);
+  void turn(const std::string& name, const std::string& json);
+  void rename_running(const std::string& from, const std::string& to);
   void look_around();
   void bring_up_to_date();
   void plan_document();
   heddle_ticket load_running(bool document_changed);
+  heddle_ticket commit_running(const Version& version);
+  bool wants_timing() const;
+  void turn_changed_knobs();
+  void settle_load();
+  void drop_unwanted_from_last_good();
   void follow_running();
   void publish_document();
   void publish_status();
@@ -49,9 +66,12 @@ class Workbench {
   Owed owed_{.structure = true};
 
   Json patch_;
-  Json plan_;  // null while the document cannot be planned
-  std::vector<Tap> taps_;
-  bool timing_ = false;
+  Json plan_;    // null while the document cannot be planned
+  Knobs knobs_;  // as the running engine has them
+  Version loaded_;
+  heddle_ticket load_ticket_ = 0;  // until the outcome of that load is known
+  bool load_failed_ = false;
+  std::optional<Version> last_good_;
   heddle_ticket edit_ticket_ = 0;
   std::string last_edit_ = "null";
 

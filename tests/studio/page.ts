@@ -178,3 +178,41 @@ await test("previews, literals, deleting, undo and outside changes", () =>
     await page.locator(".large[data-frame='1']").waitFor();
     await button(page, "Play").waitFor();
   }));
+
+const doubling = {
+  heddle: 1,
+  blocks: {
+    ones: { type: "random.uniform", in: { shape: [1], low: 4, high: 4 } },
+    twice: { type: "math.expr", in: { x: "ones" }, set: { code: "2 * x" } },
+  },
+  outputs: { y: "twice" },
+};
+
+await test("code typed with no connection is sent later, and a hidden page is not timed", () =>
+  withStudio(JSON.stringify(doubling), async (page) => {
+    let drop = () => Promise.resolve();
+    let online = true;
+    await page.routeWebSocket(/socket$/, async (socket) => {
+      drop = () => socket.close();
+      if (online) socket.connectToServer();
+      else await drop();
+    });
+    await page.reload();
+    await select(page, "block:twice");
+    await page.locator(".cm-line").click();
+    online = false;
+    await drop();
+    await page.locator(".banner.error").waitFor();
+    await page.keyboard.press("End");
+    await page.keyboard.type(" + 69");
+    await page.locator(".cm-content").blur();
+    online = true;
+    await page.locator(".large", { hasText: "77" }).waitFor();
+
+    await node(page, "block:twice").locator(".time").waitFor();
+    await page.evaluate(() => {
+      Object.defineProperty(document, "hidden", { value: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    });
+    await node(page, "block:twice").locator(".time").waitFor({ state: "detached" });
+  }));

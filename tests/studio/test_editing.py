@@ -2,6 +2,8 @@
 
 import struct
 
+import pytest
+
 from studio_client import Client, Studio
 
 PATCH = """{
@@ -60,6 +62,10 @@ def test_knobs_still_turn_while_the_patch_is_broken(start):
     [problem] = client.until(lambda: client["problems"])
     assert (problem["block"], problem["port"]) == ("sum", "a") and "alpah" in problem["message"]
     client.send("value", name="zeta", to="10")
+    wait_for_sum(client, 12)
+    client.send("undo")
+    wait_for_sum(client, 3.5)
+    client.send("redo")
     wait_for_sum(client, 12)
     set_port(client, "a", "1")
     wait_for_sum(client, 11)
@@ -137,3 +143,46 @@ def test_stopping_keeps_unsaved_edits_beside_the_patch(start, tmp_path):
         "patch.unsaved.json": "from an earlier run",
         "patch.unsaved2.json": PATCH.replace('"a": "alpha"', '"a": 5'),
     }
+
+
+@pytest.mark.parametrize("verb", ["save", "revert", "undo"])
+def test_unsaved_edits_are_on_disk_while_they_run_and_no_longer(start, tmp_path, verb):
+    client = watching(start(PATCH))
+    for value in (5, 6):
+        edits = [{"set": "port", "path": "sum", "name": "a", "to": str(value)}]
+        client.send("edit", edits=edits, gesture="typing")
+        wait_for_sum(client, value + 1.5)
+        [copy] = tmp_path.glob("*unsaved*")
+        assert copy.read_text() == PATCH.replace('"a": "alpha"', f'"a": {value}')
+    client.send(verb)
+    client.until(lambda: not client["document"]["unsaved"] and not copy.exists())
+    assert [file.name for file in tmp_path.iterdir()] == ["patch.json"]
+
+
+def test_a_deleted_patch_is_unsaved(start, tmp_path):
+    studio = start(PATCH)
+    client = Client(studio)
+    studio.patch.unlink()
+    client.until(lambda: client["document"]["unsaved"])
+    assert (tmp_path / "patch.unsaved.json").read_text() == PATCH
+    client.send("save")
+    client.until(lambda: not client["document"]["unsaved"])
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"patch.json": PATCH}
+
+
+def test_a_reload_keeps_the_spelling_of_a_turned_knob(start):
+    studio = start(PATCH)
+    client = watching(studio)
+    client.send("value", name="zeta", to="5.00")
+    wait_for_sum(client, 7)
+    studio.patch.write_text(PATCH.replace("math.add", "math.mul"))
+    wait_for_sum(client, 10)
+    assert '"zeta": {"value": 5.00}' in client["document"]["text"]
+
+
+def test_only_the_broken_bytes_of_a_comment_are_replaced(start):
+    studio = start(PATCH)
+    client = Client(studio)
+    studio.patch.write_bytes(PATCH.encode().replace(b"Kept", b"gr\xf6\xdfe caf\xc3\xa9"))
+    client.until(lambda: "Kept" not in client["document"]["text"])
+    assert "gr\ufffd\ufffde caf\xe9 as" in client["document"]["text"]

@@ -1,6 +1,7 @@
 """Previews show a link's value, scaled down, and leave the patch and its state alone."""
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from studio_client import Client
@@ -104,3 +105,54 @@ def test_previews_leave_no_trace_and_keep_state(start, device):
     preview = client.until(lambda: client.previews.get("age"))
     assert values_of(client, "age") == preview["frame"] + 1
     assert studio.patch.read_text().split() == document["text"].replace(": 8", ": 2560").split()
+
+
+COUNTER = {
+    "inputs": {"step": {"value": 1.0}},
+    "blocks": {
+        "before": {"type": "flow.delay", "in": {"initial": 0.0, "next": "age"}},
+        "age": {"type": "source.cuda", "in": {"x": "before", "step": "step"}},
+        "unused": ramp(100000),
+    },
+    "outputs": {"age": "age"},
+}
+COUNTER["blocks"]["age"]["set"] = {"code": "float f(float x, float step) { return x + step; }"}
+
+
+def timed_blocks(client: Client) -> set[str]:
+    return {block["path"] for block in client["status"]["profile"].get("blocks", [])}
+
+
+@pytest.mark.parametrize("code", ['"no function"', '"float f(float x, float step) { no; }"'])
+def test_a_closed_page_leaves_nothing_in_a_broken_patch(start, code):
+    studio = start(COUNTER)
+    stays, leaves = Client(studio), Client(studio)
+    stays.watch(("age", 8))
+    leaves.watch(("unused", 8), timing=True)
+    leaves.until(lambda: "unused" in timed_blocks(leaves))
+    leaves.send("edit", edits=[{"set": "setting", "path": "age", "name": "code", "to": code}])
+    leaves.send("rename", path="before", name="earlier")
+    leaves.until(lambda: leaves["problems"] and "earlier" in leaves["types"])
+    leaves.close()
+    stays.until(lambda: "earlier" in stays["types"])
+    stays.until(lambda: not timed_blocks(stays) and stays["problems"])
+
+    mended = '"float f(float x, float step) { return step + x; }"'
+    stays.send("edit", edits=[{"set": "setting", "path": "age", "name": "code", "to": mended}])
+    stays.until(lambda: stays["problems"] == [] and not stays["status"]["building"])
+    frame = stays["status"]["nextFrame"]
+    stays.until(lambda: stays.previews.get("age", {}).get("frame", 0) > frame)
+    frame = stays.previews["age"]["frame"]
+    assert values_of(stays, "age") == frame + 1
+
+
+def test_a_frozen_page_is_suspended_until_it_draws_again(start):
+    studio = start(COUNTER)
+    observer, frozen = Client(studio), Client(studio)
+    frozen.watch(("unused", 8), timing=True)
+    frozen.until(lambda: "unused" in timed_blocks(frozen))
+    frame = frozen["status"]["nextFrame"]
+    observer.until(lambda: observer["status"]["nextFrame"] > frame and not timed_blocks(observer))
+    frame = observer["status"]["nextFrame"]
+    frozen.until(lambda: frozen["status"]["nextFrame"] > frame and "unused" in timed_blocks(frozen))
+    assert frozen.previews["unused"]["frame"] >= 0

@@ -7,6 +7,13 @@ const retryMilliseconds = 2000;
 
 let socket: WebSocket | undefined;
 let readyIsOwed = false;
+const openListeners = new Set<() => void>();
+
+/** Gives the function that stops listening. */
+export function onEachOpening(listener: () => void): () => void {
+  openListeners.add(listener);
+  return () => void openListeners.delete(listener);
+}
 
 export function send(request: Request): void {
   const text = JSON.stringify(request);
@@ -43,7 +50,10 @@ export function connect(): void {
   address.protocol = "ws:";
   socket = new WebSocket(address);
   socket.binaryType = "arraybuffer";
-  socket.onopen = () => update({ connection: "open" });
+  socket.onopen = () => {
+    update({ connection: "open" });
+    for (const listener of openListeners) listener();
+  };
   socket.onmessage = receive;
   socket.onclose = () => {
     update({ connection: "lost" });

@@ -27,10 +27,10 @@ const layered = {
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
   "elk.layered.spacing.nodeNodeBetweenLayers": "16",
   "elk.layered.spacing.edgeNodeBetweenLayers": "9",
-  "elk.layered.spacing.edgeEdgeBetweenLayers": "7",
+  "elk.layered.spacing.edgeEdgeBetweenLayers": "11",
   "elk.spacing.nodeNode": "16",
   "elk.spacing.edgeNode": "12",
-  "elk.spacing.edgeEdge": "9",
+  "elk.spacing.edgeEdge": "14",
   "elk.spacing.portPort": "8",
 };
 

@@ -7,6 +7,7 @@ import { Annotation, type EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { onEachOpening } from "../connection";
 import { newGesture } from "../edits";
 import type { Problem } from "../protocol";
 
@@ -87,7 +88,15 @@ export function CodeEditor(props: Props) {
       parent: parent.current ?? undefined,
     });
     editor.current = view;
+    // What was typed while the connection was down, or just before, has not arrived.
+    const stopResending = onEachOpening(() => {
+      if (unconfirmed.current.length === 0) return;
+      const code = view.state.doc.toString();
+      unconfirmed.current = code === latest.current.code ? [] : [code];
+      latest.current.onChange(code, gesture);
+    });
     return () => {
+      stopResending();
       apply();
       view.destroy();
     };

@@ -12,8 +12,8 @@ const refusalMilliseconds = 8000;
 export function LostConnection() {
   return (
     <div class="banner error" role="alert">
-      The connection to heddle studio is lost, and edits made now go nowhere. If it was started
-      again, open the new address that it printed.
+      The connection to heddle studio is lost, and edits made now go nowhere, except that the open
+      code is sent when it is back. If it was started again, open the new address that it printed.
     </div>
   );
 }

@@ -141,10 +141,15 @@ export function Viewer({
   const outputs = outputsOf(graph).slice(0, mostThumbnails);
   const sources = outputs.map((output) => ({ ...output.source, size: thumbnailSize }));
   if (source) sources.push({ ...source, size: largeSize });
-  useEffect(
-    () => send({ do: "watch", sources, timing: state.timing }),
-    [JSON.stringify(sources), state.timing, state.connection],
-  );
+  useEffect(() => {
+    const watch = () => {
+      const shown = !document.hidden;
+      send({ do: "watch", sources: shown ? sources : [], timing: shown && state.timing });
+    };
+    watch();
+    document.addEventListener("visibilitychange", watch);
+    return () => document.removeEventListener("visibilitychange", watch);
+  }, [JSON.stringify(sources), state.timing, state.connection]);
   const output = outputs.find((each) => sameSource(each.source, source));
   return (
     <section class="viewer" aria-label="Preview">
