@@ -169,6 +169,9 @@ def test_the_packages_run_where_they_are_unpacked(user):
     ("arguments", "status", "words"),
     [
         (["math"], 2, "is taken"),
+        (["edit_cache"], 2, "is taken"),
+        (["rebuild_cache"], 2, "is taken"),
+        (["preinstall"], 2, "is taken"),
         (["3d"], 2, "--name"),
         (["p", "--name", "a.b"], 2, "--name"),
         (["p", "--c", "--kernel"], 2, "excludes"),

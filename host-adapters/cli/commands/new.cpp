@@ -57,8 +57,9 @@ void require_usable(const std::string& name) {
                   Exit::Usage);
   }
   // The planner's own blocks, and what CMake and Heddle's build keep for their targets.
-  std::vector<std::string> taken = {"flow", "heddle",  "all",     "clean", "help",
-                                    "test", "install", "package", "depend"};
+  std::vector<std::string> taken = {"flow",   "heddle",     "all",           "clean",
+                                    "help",   "test",       "install",       "package",
+                                    "depend", "edit_cache", "rebuild_cache", "preinstall"};
   const Json catalog = Json::parse(host::Engine("none").report_catalog());
   for (const Json& plugin : catalog["plugins"].items()) taken.push_back(plugin["id"].text());
   if (std::find(taken.begin(), taken.end(), name) != taken.end()) {
