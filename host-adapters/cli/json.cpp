@@ -1,5 +1,6 @@
 #include "json.hpp"
 
+#include <algorithm>
 #include <boost/json/src.hpp>
 
 #include "text.hpp"
@@ -13,6 +14,7 @@ json::parse_options deep() {
   json::parse_options options;
   options.max_depth = 1024;
   options.allow_comments = true;  // A patch may have them.
+  options.allow_trailing_commas = true;
   return options;
 }
 
@@ -28,8 +30,15 @@ std::string spell(const json::value& value) {
 }  // namespace
 
 Json Json::parse(const std::string& text) {
+  json::parser parser({}, deep());
+  boost::system::error_code error;
+  const auto taken = static_cast<ptrdiff_t>(parser.write(text, error));
+  if (error) {
+    const auto line = 1 + std::count(text.begin(), text.begin() + taken, '\n');
+    throw std::runtime_error("line " + std::to_string(line) + " is not JSON: " + error.message());
+  }
   Json document;
-  document.value_ = std::make_shared<json::value>(json::parse(text, {}, deep()));
+  document.value_ = std::make_shared<json::value>(parser.release());
   return document;
 }
 

@@ -1,5 +1,6 @@
 #include "array.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -75,6 +76,14 @@ void append_json(std::string& bytes, const Json& json, Type part) {
   throw std::runtime_error(json.source() + " is not a value of the type " + part.name());
 }
 
+bool has_extents(const Json& json, const std::vector<int64_t>& extents, size_t depth = 0) {
+  if (depth == extents.size()) return !json.is_array();
+  const std::vector<Json> items = json.items();
+  return json.is_array() && static_cast<int64_t>(items.size()) == extents[depth] &&
+         std::all_of(items.begin(), items.end(),
+                     [&](const Json& item) { return has_extents(item, extents, depth + 1); });
+}
+
 }  // namespace
 
 Array Array::random(const Layout& layout, uint64_t seed) {
@@ -98,6 +107,8 @@ Array Array::from_json(const Json& json, Type type) {
     extents.push_back(static_cast<int64_t>(items.size()));
     level = items.empty() ? Json() : items[0];
   }
+  if (!has_extents(json, extents))
+    throw std::runtime_error("these lists are not an array: their rows differ in length");
   size_t inner = size_t{type.is_vector()} + size_t{type.is_complex() || type.is_record()};
   if (extents.size() < inner || (inner > 0 && extents.back() == 0)) inner = 0;
   Array array{{type, Shape(extents.begin(), extents.end() - static_cast<ptrdiff_t>(inner))}, {}};
@@ -115,7 +126,8 @@ std::vector<double> Array::numbers() const {
   return all;
 }
 
-std::string difference(const Array& actual, const Array& expected, double tolerance) {
+std::string difference(const Array& actual, const Array& expected, double tolerance,
+                       double least_scale) {
   if (actual.layout.type != expected.layout.type || actual.layout.shape != expected.layout.shape) {
     return "it is " + actual.layout.text() + ", not " + expected.layout.text();
   }
@@ -123,7 +135,7 @@ std::string difference(const Array& actual, const Array& expected, double tolera
   const Type part = part_of(actual.layout.type);
   const std::vector<double> ours = actual.numbers();
   const std::vector<double> theirs = expected.numbers();
-  double scale = 1;
+  double scale = std::max(least_scale, 1e-30);  // A device may flush subnormal numbers to zero.
   for (const double each : theirs)
     scale = std::max(scale, std::isfinite(each) ? std::abs(each) : 0);
   for (size_t i = 0; i < ours.size(); ++i) {

@@ -21,7 +21,8 @@ struct Array {
 };
 
 // Empty if they agree: bit for bit, or if a tolerance is given, within that fraction of the largest
-// expected float, or of 1.
-std::string difference(const Array& actual, const Array& expected, double tolerance = 0);
+// expected float, or of `least_scale`.
+std::string difference(const Array& actual, const Array& expected, double tolerance = 0,
+                       double least_scale = 0);
 
 }  // namespace heddle::harness

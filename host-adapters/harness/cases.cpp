@@ -68,13 +68,14 @@ Cases::Cases(const std::string& file) {
     std::ifstream stream(cli::to_path(file), std::ios::binary);
     std::string text;
     require(!std::getline(stream, text, '\0').fail(), "it is missing or empty");
-    require(Json::is_valid(text), "it is not JSON");
     root_ = Json::parse(text);
     require(root_.is_object(), "expected an object with an entry for each block type");
     for (const auto& [block, entry] : root_.members()) {
       place = block + ": ";
       require_object(entry, {"cases", "skip"});
       require(!entry["cases"] || entry["cases"].is_array(), R"("cases" is a list)");
+      require(!entry["skip"] || entry["skip"].is_object(),
+              R"("skip" is an object, with a reason for each check)");
       for (const auto& [check, why] : entry["skip"].members()) {
         require(find_check(check) != nullptr, "there is no check " + in_quotes(check));
         require(why.is_string() && !why.text().empty(), "give the reason for skipping " + check);

@@ -67,7 +67,11 @@ Example Subject::example() {
     if (!example_) example_ = find_example();
     planner().commit(*example_, 0);
     return *example_;
-  } catch (const Refusal&) {
+  } catch (const Refusal& refusal) {
+    for (const Example& each : cases()) {
+      if (!each.written["error"])
+        throw fail(std::string("its first case is refused: ") + refusal.what());
+    }
     if (description()["file_endings"]) throw skip("it serves files: validate one of those");
     throw skip("no inputs were found that it accepts");
   }

@@ -26,11 +26,13 @@ bool any_step(const Json& steps, const char* field, const std::string& value) {
 
 }  // namespace
 
-std::string difference(const Outputs& actual, const Outputs& expected, double tolerance) {
+std::string difference(const Outputs& actual, const Outputs& expected, double tolerance,
+                       double least_scale) {
   for (const auto& [name, array] : expected) {
     const auto found = actual.find(name);
-    const std::string how =
-        found == actual.end() ? "it is missing" : difference(found->second, array, tolerance);
+    const std::string how = found == actual.end()
+                                ? "it is missing"
+                                : difference(found->second, array, tolerance, least_scale);
     if (!how.empty()) return "output " + in_quotes(name) + ": " + how;
   }
   return {};

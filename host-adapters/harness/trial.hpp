@@ -11,7 +11,8 @@ namespace heddle::harness {
 using Outputs = std::map<std::string, Array>;
 
 // Empty if each of `expected` agrees with its namesake in `actual`.
-std::string difference(const Outputs& actual, const Outputs& expected, double tolerance = 0);
+std::string difference(const Outputs& actual, const Outputs& expected, double tolerance = 0,
+                       double least_scale = 0);
 
 // The engine would not plan, compile or run a patch.
 struct Refusal : std::runtime_error {

@@ -183,6 +183,8 @@ def test_a_kernel_file_is_checked_with_the_cases_beside_it(heddle):
         ({"cases": [{**DOUBLES, "out": {"out": [2]}}]}, "f32 [2], not f32 [1]"),
         ({"cases": [{**DOUBLES, "error": "too small"}]}, "should be refused"),
         ({"skip": {"results.twise": "a reason"}}, "no check"),
+        ({"skip": ["results.twice"]}, '"skip" is an object'),
+        ({"cases": [{"in": {"x": {"type": "f32", "value": [[1, 2], [3], [4, 5, 6]]}}}]}, "differ"),
     ],
 )
 def test_a_mistake_in_the_cases_is_explained(cli, entry, words):
@@ -218,3 +220,18 @@ def test_without_a_gpu_the_cpu_device_is_used_unless_cuda_is_asked_for(cli):
     result = cli.command("validate", BROKEN / "none.so", "--only", "library.entry")
     assert "on cpu" in result.stdout and "checking on the cpu device" in result.stderr
     cli.command("validate", BROKEN / "none.so", "--device", "cuda", status=3)
+
+
+def test_the_cases_may_have_comments_and_a_syntax_error_names_its_line(cli):
+    text = '// Mine.\n{"broken.map": {\n"cases": [{"in": {"x": 1}, "out": {"out": 2}},],\n}}'
+    options = ["--only", "results.cases", "--block", "broken.map", "--cases", "mine.json"]
+    cli.write("mine.json", text)
+    assert validate(cli, "none", *options, status=0).stdout.endswith("2 pass\n")
+    cli.write("mine.json", text.replace('"cases":', '"cases"'))
+    assert "mine.json: line 3" in validate(cli, "none", *options, status=1).stderr
+
+
+def test_a_refused_first_case_fails_the_checks_that_need_it(cli):
+    cases = cli.write("mine.json", {"broken.map": {"cases": [{"in": {"unheard_of": 1}}]}})
+    result = validate(cli, "none", "--only", "results.fusion", "--cases", cases, status=1)
+    assert "its first case is refused" in result.stdout

@@ -43,8 +43,9 @@ std::string mistake_in_case(Subject& subject, Example& example) {
       return "output " + in_quotes(name) + ": " + wrong.what();
     }
   }
+  // An author writes 0 for what rounding leaves near it.
   return difference(actual, expected,
-                    written["tolerance"] ? written["tolerance"].number() : case_tolerance);
+                    written["tolerance"] ? written["tolerance"].number() : case_tolerance, 1);
 }
 
 // Ports that were left at a number become knobs, so that there is a value to edit.
