@@ -24,8 +24,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(HEDDLE_PLUGIN_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/$<IF:$<BOOL:${WIN32}>,bin,lib>/heddle/plugins)
 
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS _USE_MATH_DEFINES)
+endif()
+if(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
+  # So that a plugin needs none of the compiler's DLLs beside it.
+  add_link_options(-static)
+endif()
 if(MSVC)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W4;/utf-8>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W4;/utf-8;/bigobj;/Zc:preprocessor>"
+                      "$<$<COMPILE_LANGUAGE:CXX>:/Zc:__cplusplus>")
 else()
   # Structs here are made to be filled in part: zero is every field's default.
   add_compile_options(
@@ -36,7 +45,14 @@ endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${HEDDLE_WARNINGS_AS_ERRORS})
 
 find_package(Threads REQUIRED)
-find_package(CUDAToolkit 13.0 REQUIRED)
+if(MINGW)  # CMake's search wants a toolkit for the target, and any toolkit's headers will do.
+  find_path(CUDAToolkit_INCLUDE_DIRS cuda.h REQUIRED HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH
+            PATHS /usr/local/cuda PATH_SUFFIXES targets/x86_64-linux/include include
+            NO_CMAKE_FIND_ROOT_PATH NO_CMAKE_SYSTEM_PATH)
+  set(CUDAToolkit_BIN_DIR "")
+else()
+  find_package(CUDAToolkit 13.0 REQUIRED)
+endif()
 
 # Only the toolkit's headers are needed to build: its libraries are opened on first use.
 add_library(heddle_cuda_headers INTERFACE)

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "command.hpp"
+#include "platform.hpp"
 #include "text.hpp"
 
 namespace heddle::cli {
@@ -96,6 +97,7 @@ void add_command(const char* name, const char* summary, std::unique_ptr<Command>
 
 int main(int argc, char** argv) {
   try {
+    heddle::cli::use_utf8(argc, argv);
     return static_cast<int>(heddle::cli::dispatch(argc, argv));
   } catch (const std::exception& error) {
     heddle::cli::complain(error.what());

@@ -1,13 +1,17 @@
 #include "platform.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <csignal>
 #include <thread>
+#include <vector>
 
 #ifdef _WIN32
+#include <io.h>
 #include <windows.h>
+// This one needs windows.h before it.
+#include <shellapi.h>
+#else
+#include <unistd.h>
 #endif
 
 namespace heddle::cli {
@@ -29,7 +33,26 @@ std::filesystem::path program_file() {
 #endif
 }
 
-bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+void use_utf8([[maybe_unused]] int& count, [[maybe_unused]] char**& arguments) {
+#ifdef _WIN32
+  static std::vector<std::u8string> words;
+  static std::vector<char*> pointers;
+  const std::shared_ptr<wchar_t*> wide(CommandLineToArgvW(GetCommandLineW(), &count), LocalFree);
+  for (int i = 0; i < count; ++i) words.push_back(std::filesystem::path(wide.get()[i]).u8string());
+  for (std::u8string& word : words) pointers.push_back(reinterpret_cast<char*>(word.data()));
+  pointers.push_back(nullptr);
+  arguments = pointers.data();
+  SetConsoleOutputCP(CP_UTF8);
+#endif
+}
+
+bool standard_error_is_terminal() {
+#ifdef _WIN32
+  return _isatty(2) != 0;
+#else
+  return isatty(STDERR_FILENO) != 0;
+#endif
+}
 
 void keep_interrupts_from_libraries() {
 #ifdef _WIN32

@@ -6,6 +6,8 @@
 namespace heddle::cli {
 
 std::filesystem::path program_file();
+// Makes the arguments of main, and the console, UTF-8 where they are not already.
+void use_utf8(int& count, char**& arguments);
 bool standard_error_is_terminal();
 
 // Call it before any thread starts. NVRTC puts in a handler of its own for a while, which crashes.

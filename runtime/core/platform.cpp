@@ -1,11 +1,15 @@
 #include "core/platform.hpp"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <csignal>
 #include <cstdlib>
@@ -14,6 +18,106 @@
 #include "core/error.hpp"
 
 namespace heddle::platform {
+
+#ifdef _WIN32
+
+namespace {
+
+using Handle = std::shared_ptr<void>;
+
+// Windows does not find a loaded library by a path with forward slashes.
+std::wstring native(fs::path path) { return path.make_preferred().native(); }
+
+// One word of a command line, in which backslashes escape only when a quote follows them.
+std::wstring quote(const std::string& word) {
+  std::wstring text = L"\"";
+  size_t slashes = 0;
+  const fs::path wide = to_path(word);
+  for (const wchar_t each : wide.native()) {
+    if (each == L'"') text.append(slashes + 1, L'\\');
+    slashes = each == L'\\' ? slashes + 1 : 0;
+    text += each;
+  }
+  return text.append(slashes, L'\\') + L"\" ";
+}
+
+// The standard library's own message is in the system's code page, not UTF-8.
+std::string describe(DWORD code) {
+  std::wstring text(512, L'\0');
+  text.resize(FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr,
+                             code, 0, text.data(), static_cast<DWORD>(text.size()), nullptr));
+  text.erase(text.find_last_not_of(L".\r\n") + 1);
+  return text.empty() ? "error " + std::to_string(code) : to_utf8(text);
+}
+
+}  // namespace
+
+std::string environment(const char* name) {
+  std::wstring value(32768, L'\0');
+  value.resize(GetEnvironmentVariableW(to_path(name).c_str(), value.data(),
+                                       static_cast<DWORD>(value.size())));
+  const std::u8string text = fs::path(value).u8string();
+  return {text.begin(), text.end()};
+}
+
+fs::path user_cache_folder() { return to_path(environment("LOCALAPPDATA")); }
+
+std::string loader_error(std::error_code code) {
+  const auto number = static_cast<DWORD>(code.value());
+  if (number == ERROR_MOD_NOT_FOUND) return "it, or a DLL that it needs, was not found";
+  if (number == ERROR_BAD_EXE_FORMAT) return "it is not a 64-bit Windows DLL";
+  return describe(number);
+}
+
+bool is_loaded(const fs::path& library) {
+  return GetModuleHandleW(native(library).c_str()) != nullptr;
+}
+
+void keep_loaded(const fs::path& library) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, native(library).c_str(), &module);
+}
+
+void lower_thread_priority() { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL); }
+
+std::optional<int> run_program(const std::vector<std::string>& arguments, const fs::path& log,
+                               const std::function<bool()>& stop) {
+  std::wstring line;
+  for (const std::string& word : arguments) line += quote(word);
+  SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
+  const Handle output(CreateFileW(log.c_str(), GENERIC_WRITE,
+                                  FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                  &inherited, CREATE_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr),
+                      CloseHandle);
+  STARTUPINFOW start{};
+  start.cb = sizeof start;
+  start.dwFlags = STARTF_USESTDHANDLES;
+  start.hStdOutput = start.hStdError = output.get();
+  PROCESS_INFORMATION child{};
+  if (output.get() == INVALID_HANDLE_VALUE ||
+      !CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE,
+                      CREATE_SUSPENDED | CREATE_NO_WINDOW, nullptr, nullptr, &start, &child)) {
+    throw Error("cannot start " + arguments[0] + ": " + describe(GetLastError()), HEDDLE_NOT_FOUND);
+  }
+  const Handle process(child.hProcess, CloseHandle);
+  const Handle thread(child.hThread, CloseHandle);
+  // A job of its own, so that stopping it also stops the programs that it starts.
+  const Handle job(CreateJobObjectW(nullptr, nullptr), CloseHandle);
+  AssignProcessToJobObject(job.get(), process.get());
+  ResumeThread(thread.get());
+  while (WaitForSingleObject(process.get(), 1) == WAIT_TIMEOUT) {
+    if (!stop()) continue;
+    TerminateJobObject(job.get(), 1);
+    TerminateProcess(process.get(), 1);
+    WaitForSingleObject(process.get(), INFINITE);
+    return std::nullopt;
+  }
+  DWORD status = 0;
+  GetExitCodeProcess(process.get(), &status);
+  return static_cast<int>(status);
+}
+
+#else
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -88,5 +192,7 @@ std::optional<int> run_program(const std::vector<std::string>& arguments, const 
   }
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
+
+#endif
 
 }  // namespace heddle::platform

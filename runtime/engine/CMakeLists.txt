@@ -12,6 +12,9 @@ target_include_directories(heddle PUBLIC
 target_link_libraries(heddle PUBLIC heddle_sdk PRIVATE heddle_engine)
 target_compile_definitions(heddle PRIVATE HEDDLE_BUILDING_RUNTIME HEDDLE_VERSION="${PROJECT_VERSION}")
 set_target_properties(heddle PROPERTIES SOVERSION 1 EXPORT_NAME runtime)
+if(WIN32)  # One name from either compiler, and not heddle.pdb, which is the command's.
+  set_target_properties(heddle PROPERTIES PREFIX "" PDB_NAME heddle-runtime)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(heddle PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 endif()
