@@ -1,0 +1,47 @@
+using Heddle.Interop;
+using static Heddle.Interop.Native;
+
+namespace Heddle;
+
+public sealed unsafe partial class Engine
+{
+    /// <summary>Copies the data, by default as one row. False if earlier uploads are still on their way.</summary>
+    public bool TryUpload<T>(string input, ReadOnlySpan<T> data, Shape? shape = null) where T : unmanaged
+    {
+        var layout = new Layout(ElementType.Of<T>(), shape ?? new Shape([data.Length]));
+        if (layout.Shape.Elements != data.Length)
+            throw HeddleException.Invalid($"the shape {layout.Shape} holds {layout.Shape.Elements} elements, and there are {data.Length}");
+        var native = NativeLayout.From(layout);
+        fixed (T* first = data)
+            return heddle_engine_upload(handle, input, &native, first).Done();
+    }
+
+    public void UploadFile(string input, string path) => heddle_engine_upload_file(handle, input, path).Check();
+
+    public Layout OutputLayout(string output)
+    {
+        var layout = NativeLayout.Empty;
+        heddle_engine_output_layout(handle, output, &layout).Check();
+        return layout.ToLayout();
+    }
+
+    /// <summary>Starts a snapshot of the last frame, in place of the one that <paramref name="into"/> held. False if four are unreleased.</summary>
+    public bool TryRead(string output, Readback into)
+    {
+        into.Release();
+        if (!heddle_engine_read(handle, output, out nint started).Done()) return false;
+        into.Hold(started);
+        return true;
+    }
+
+    /// <summary>Waits for the last frame, and copies an output.</summary>
+    public T[] Read<T>(string output) where T : unmanaged
+    {
+        using var readback = new Readback();
+        if (!TryRead(output, readback)) Status.Busy.Check();
+        readback.Wait();
+        return readback.Data<T>().ToArray();
+    }
+
+    public void CopyState(Engine source) => heddle_engine_copy_state(handle, source.handle).Check();
+}

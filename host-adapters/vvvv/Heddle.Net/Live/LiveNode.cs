@@ -1,0 +1,54 @@
+namespace Heddle.Live;
+
+/// <summary>
+/// One host node's part of the patch. In a frame in which it is not evaluated, it keeps running with the links and
+/// values that it last had.
+/// </summary>
+public abstract class LiveNode
+{
+    private readonly Dictionary<(string, bool), Signal> signals = [];
+    private string? name;
+
+    private protected LiveNode() { }
+
+    /// <summary>Its name in the saved patch.</summary>
+    public string Name => name ??= Patch.Nodes.NewName(Stem);
+    public IReadOnlyList<Diagnostic> Messages => Board.Messages;
+
+    internal LivePatch Patch { get; init; } = null!;
+    internal string Key { get; init; } = "";
+    internal int Serial { get; init; }
+    internal MessageBoard Board { get; } = new();
+    internal RegionNode? Region { get; private protected set; }
+    internal bool IsRemoved { get; set; }
+    /// <summary>Its path in the engine's patch, or null while it is left out.</summary>
+    internal string? Path { get; set; }
+    internal virtual IEnumerable<Signal> Sources => [];
+    private protected abstract string Stem { get; }
+
+    /// <summary>Shows an error that the host has found. Null clears it.</summary>
+    public void Complain(string? text) => Board.Post(Origin.Pins, text);
+
+    /// <summary>What the user must still give it, or null.</summary>
+    internal virtual string? Lack() => null;
+    internal virtual void Visit() { }
+    internal virtual void Abandoned() { }
+    /// <summary>Before each commit, while it is in the patch. After a rewrite, the engine has the patch anew.</summary>
+    internal virtual void Send(Engine engine, bool rewritten) { }
+    internal virtual void Launched(Engine engine) { }
+    /// <summary>Lets go of all that belongs to the present engine.</summary>
+    internal virtual void LeaveEngine() { }
+
+    private protected Signal SignalOf(string port, bool isInner = false)
+    {
+        if (!signals.TryGetValue((port, isInner), out Signal? signal)) signals[(port, isInner)] = signal = new Signal(this, port, isInner);
+        return signal;
+    }
+
+    private protected void SetStructure<T>(ref T field, T value)
+    {
+        if (EqualityComparer<T>.Default.Equals(field, value)) return;
+        field = value;
+        Patch.Restructure();
+    }
+}

@@ -1,0 +1,183 @@
+namespace Heddle.Live;
+
+/// <summary>
+/// A patch that is learned from a host's frame loop. Such a host does not tell a library about its links: its nodes
+/// hold a <see cref="Lease{T}"/> each and pass <see cref="Signal"/>s on, and <see cref="EndFrame"/> commits what
+/// differs and launches. It is for one thread. Faults in the patch become messages, not exceptions.
+/// </summary>
+public sealed class LivePatch : IDisposable
+{
+    private readonly MessageBoard board = new();
+    private readonly List<string> pluginFolders = [];
+    private (string Device, int Folders)? opened;
+    private Engine? stateSource;
+    private Profiling profiled;
+    private bool restructured = true, disposed;
+
+    public LivePatch() => Nodes = new NodeTable(this);
+
+    /// <summary>Null means <see cref="RendererDevice"/>, or else "cuda". State follows a change.</summary>
+    public string? Device { get; set; }
+    /// <summary>The device that shares an adapter with the renderer.</summary>
+    public string? RendererDevice { get; set; }
+    public Profiling Profiling { get; set; }
+    /// <summary>Makes each frame wait for the compiler and the device, so that a run repeats exactly.</summary>
+    public bool Lockstep { get; set; }
+
+    /// <summary>Null before the first frame, and while the device cannot be opened.</summary>
+    public Engine? Engine { get; private set; }
+    public EngineState State { get; private set; }
+    public CommitResult LastCommit { get; private set; }
+    /// <summary>The messages that belong to no node. It is another list whenever they change.</summary>
+    public IReadOnlyList<Diagnostic> Messages => board.Messages;
+
+    internal NodeTable Nodes { get; }
+    internal RegionNode? OpenRegion { get; set; }
+    internal PlanFacts Facts { get; private set; } = new(null);
+
+    /// <summary>Commits the edits since the last call and, if <paramref name="launch"/>, queues a frame. Says whether it did.</summary>
+    public bool EndFrame(FrameTime? time = null, bool launch = true)
+    {
+        ObjectDisposedException.ThrowIf(disposed, this);
+        Nodes.Sweep();
+        Open();
+        if (Engine is not { } engine) return false;
+        try
+        {
+            Commit(engine);
+            bool launched = launch && State.HasPlan && Launch(engine, time);
+            board.Post(Origin.Call, null);
+            return launched;
+        }
+        catch (HeddleException error)
+        {
+            board.Post(Origin.Call, error.Message);
+            return false;
+        }
+    }
+
+    /// <summary>Starts all state afresh. A device that was lost, or could not be opened, is tried again.</summary>
+    public void Reset()
+    {
+        if (Engine is not null && !Engine.Poll().DeviceLost) Engine.Reset();
+        else Close();
+    }
+
+    /// <summary>Writes the patch as last committed, for <c>heddle run</c> or to be used as a block.</summary>
+    public void Save(string path) =>
+        (Engine ?? throw new HeddleException(Status.NoDevice, "there is nothing to save before an engine has run")).SaveFile(path);
+
+    /// <summary>A new folder takes a new engine, which gets the old one's state.</summary>
+    public void AddPluginFolder(string folder)
+    {
+        if (!pluginFolders.Contains(folder)) pluginFolders.Add(folder);
+    }
+
+    public void Dispose()
+    {
+        disposed = true;
+        Close();
+    }
+
+    internal void Restructure() => restructured = true;
+
+    private void Close()
+    {
+        Nodes.All.ForEach(node => node.LeaveEngine());
+        Engine?.Dispose();
+        stateSource?.Dispose();
+        (Engine, stateSource, opened, State, Facts) = (null, null, null, default, new(null));
+    }
+
+    private void Open()
+    {
+        var wanted = (Device: Device ?? RendererDevice ?? "cuda", pluginFolders.Count);
+        if (opened == wanted) return;
+        opened = wanted;
+        try
+        {
+            // Until the new one is open, the old one goes on: a name being typed costs no state.
+            var next = new Engine(new() { Device = wanted.Device, PluginPaths = [.. pluginFolders] });
+            next.Watch(Watched.Code);
+            Nodes.All.ForEach(node => node.LeaveEngine());
+            if (stateSource is null) stateSource = Engine;
+            else Engine?.Dispose();
+            (Engine, profiled, restructured, State, Facts) = (next, Profiling.Off, true, default, new(null));
+            board.Post(Origin.Pins, null);
+        }
+        catch (HeddleException error)
+        {
+            board.Post(Origin.Pins, error.Message);
+        }
+    }
+
+    private void Commit(Engine engine)
+    {
+        bool rewritten = restructured;
+        if (rewritten) engine.LoadText(PatchWriter.Write(Nodes.All));
+        restructured = false;
+        if (profiled != Profiling) engine.SetProfiling(profiled = Profiling);
+        foreach (LiveNode node in Nodes.All)
+        {
+            try
+            {
+                if (node.Path is not null) node.Send(engine, rewritten);
+                node.Board.Post(Origin.Call, null);
+            }
+            catch (HeddleException error)
+            {
+                node.Board.Post(Origin.Call, error.Message);
+            }
+        }
+        Ticket ticket = engine.Commit();
+        LastCommit = Lockstep ? engine.Wait(ticket) : engine.Poll(ticket);
+        Poll(engine, rewritten);
+        if (!State.HasPlan || stateSource is null) return;
+        using Engine old = stateSource;
+        stateSource = null;
+        if (old.Poll() is { HasPlan: true, DeviceLost: false }) engine.CopyState(old);
+    }
+
+    private bool Launch(Engine engine, FrameTime? time)
+    {
+        if (!engine.TryLaunch(time)) return false;
+        // A launch may have taken up a new plan.
+        Poll(engine, false);
+        foreach (LiveNode node in Nodes.All)
+        {
+            try
+            {
+                if (node.Path is not null) node.Launched(engine);
+            }
+            catch (HeddleException error) when (error.Status != Status.DeviceLost)
+            {
+                // Not found: the plan has the output, and the frame that was launched just before it came does not.
+                if (error.Status != Status.NotFound) node.Board.Post(Origin.Call, error.Message);
+            }
+        }
+        if (Lockstep) engine.Wait();
+        return true;
+    }
+
+    private void Poll(Engine engine, bool rewritten)
+    {
+        State = engine.Poll();
+        if ((State.Events & Events.Plan) != 0) Facts = new PlanFacts(engine);
+        if (rewritten || (State.Events & Events.Diagnostics) != 0) Distribute(engine.Diagnostics());
+    }
+
+    private void Distribute(IReadOnlyList<Diagnostic> diagnostics)
+    {
+        var byPath = Nodes.All.Where(node => node.Path is not null).ToDictionary(node => node.Path!);
+        LiveNode? Owner(Diagnostic diagnostic)
+        {
+            // A block inside a patch file has no node, so its message goes to the file's.
+            string path = diagnostic.Block != "" ? diagnostic.Block : diagnostic.Port;
+            while (path != "" && !byPath.ContainsKey(path)) path = path[..Math.Max(path.LastIndexOf('/'), 0)];
+            return byPath.GetValueOrDefault(path);
+        }
+        var owned = diagnostics.ToLookup(Owner);
+        foreach (LiveNode node in Nodes.All) node.Board.Replace(Origin.Engine, [.. owned[node]]);
+        board.Replace(Origin.Engine, [.. owned[null]]);
+    }
+}

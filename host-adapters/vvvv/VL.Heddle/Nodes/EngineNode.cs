@@ -1,0 +1,61 @@
+using VL.Heddle.Factory;
+using VL.Lib.Animation;
+
+namespace VL.Heddle.Nodes;
+
+/// <summary>Sends this frame's edits to the GPU and launches the patch. An app needs exactly one.</summary>
+[ProcessNode(Name = "Engine")]
+public sealed class EngineNode(NodeContext nodeContext) : IDisposable
+{
+    private readonly LivePatch patch = nodeContext.Patch();
+    private readonly NodeMessages messages = new(nodeContext);
+    private readonly Turn turn = nodeContext.AppHost.Services.GetOrAddService(_ => new Turn(), allowToAskParent: false);
+    private readonly IFrameClock? clock = nodeContext.AppHost.Services.GetService(typeof(IFrameClock)) as IFrameClock;
+    private IReadOnlyList<Diagnostic>? shownOfPatch, shownOfCatalogs;
+
+    /// <param name="frame">How many frames have been launched.</param>
+    /// <param name="isCompiling">Whether an edit is on its way. Meanwhile the last good patch runs.</param>
+    /// <param name="device">"cuda", "cuda:1" or "cpu". Empty means the GPU that Stride draws on, or else the first.</param>
+    /// <param name="profile">Shows each block's time in the tooltips of its outputs. Steps then run one after another.</param>
+    /// <param name="lockstep">Waits for the compiler and the GPU in each frame, for rendering to files.</param>
+    /// <param name="reset">Starts all state afresh, and tries a failed device again.</param>
+    public void Update(out long frame, out bool isCompiling, string device = "", bool profile = false, bool lockstep = false, bool reset = false, bool enabled = true)
+    {
+        if ((turn.Holder ??= this) == this)
+        {
+            patch.Device = string.IsNullOrWhiteSpace(device) ? null : device;
+            patch.Profiling = profile ? Profiling.Steps : Profiling.Off;
+            patch.Lockstep = lockstep;
+            if (reset) patch.Reset();
+            patch.EndFrame(clock is null ? null : new FrameTime(clock.Time.Seconds, clock.TimeDifference), enabled);
+            Show(patch.Messages);
+        }
+        else
+        {
+            Show(Turn.Taken);
+        }
+        (frame, isCompiling) = (patch.State.NextFrame, patch.State.Building);
+    }
+
+    public void Dispose()
+    {
+        if (turn.Holder == this) turn.Holder = null;
+        messages.Show([]);
+    }
+
+    private void Show(IReadOnlyList<Diagnostic> own)
+    {
+        if (ReferenceEquals(shownOfPatch, own) && ReferenceEquals(shownOfCatalogs, WatchedCatalog.Problems)) return;
+        (shownOfPatch, shownOfCatalogs) = (own, WatchedCatalog.Problems);
+        messages.Show([.. own.Concat(shownOfCatalogs).DistinctBy(each => each.Text)]);
+    }
+
+    /// <summary>A second Engine node would make the patch run twice in each frame.</summary>
+    private sealed class Turn
+    {
+        private const string Advice = "another Engine node already runs this app's patch. Delete one";
+        public static readonly Diagnostic[] Taken = [new(Severity.Warning, Advice, Advice)];
+
+        public EngineNode? Holder { get; set; }
+    }
+}

@@ -1,0 +1,97 @@
+using Stride.Graphics;
+using VL.Heddle.Graphics;
+using Buffer = Stride.Graphics.Buffer;
+
+namespace VL.Heddle.Nodes;
+
+/// <summary>A signal as a structured buffer for Stride, with no copy through the CPU.</summary>
+[ProcessNode(Category = "Heddle.Stride")]
+public sealed class ToBuffer(NodeContext nodeContext) : IDisposable
+{
+    private const int InstanceCountAt = 4, LargestElement = 2048;
+    private static readonly Layout ArgumentsLayout = new(ElementType.Of<uint>(), new Shape([5]));
+
+    private readonly NodeLink<SharedOutputNode> link = new(nodeContext);
+    private readonly Renderer renderer = new(nodeContext);
+    private (Layout? Layout, int Vertices) made;
+    private Buffer? buffer, arguments;
+    private string? fault;
+
+    /// <param name="drawArguments">For an indirect draw of one instance for each row. Of a counted signal, the GPU writes their number.</param>
+    /// <param name="verticesPerInstance">Or indices, in an indexed draw.</param>
+    public Buffer? Update(Signal? input, out Buffer? drawArguments, int verticesPerInstance = 1)
+    {
+        SharedOutputNode node = link.Evaluate();
+        if (made != (input?.Layout, verticesPerInstance)) Remake(input?.Layout, verticesPerInstance);
+        node.Complain(fault ?? renderer.Fault);
+        if (buffer is null || arguments is null || made.Layout is not { } layout) node.Set(input, null);
+        else node.Set(input, Renderer.Describe(buffer, layout), layout.Counted ? Renderer.Describe(arguments, ArgumentsLayout) : null, InstanceCountAt);
+        drawArguments = arguments;
+        return buffer;
+    }
+
+    public void Dispose()
+    {
+        link.Dispose();
+        Remake(null, 0);
+        renderer.Dispose();
+    }
+
+    private void Remake(Layout? wanted, int vertices)
+    {
+        buffer?.Dispose();
+        arguments?.Dispose();
+        (buffer, arguments, fault, made) = (null, null, null, (wanted, vertices));
+        if (wanted is not { Bytes: > 0 } layout) return;
+        fault = layout.Type.Size % 4 != 0 || layout.Type.Size > LargestElement
+            ? $"a structured buffer's elements are a multiple of 4 bytes, up to {LargestElement}, and {layout.Type} is not. Cast it first"
+            : layout.Bytes > int.MaxValue ? $"{layout} is more than the 2 GiB that a buffer can hold" : null;
+        if (fault is not null) return;
+        buffer = Buffer.New(renderer.Device, (int)layout.Bytes, layout.Type.Size, BufferFlags.StructuredBuffer | BufferFlags.ShaderResource);
+        int rows = layout.Counted ? 0 : layout.Shape.Rank > 0 ? (int)layout.Shape[0] : 1;
+        ReadOnlySpan<int> words = [Math.Max(vertices, 0), rows, 0, 0, 0];
+        arguments = Buffer.New(renderer.Device, words, BufferFlags.ArgumentBuffer, viewFormat: default, GraphicsResourceUsage.Default);
+    }
+}
+
+/// <summary>An image as a Stride texture, with no copy through the CPU.</summary>
+[ProcessNode(Category = "Heddle.Stride")]
+public sealed class ToTexture(NodeContext nodeContext) : IDisposable
+{
+    private const int LongestSide = 16384;
+
+    private readonly NodeLink<SharedOutputNode> link = new(nodeContext);
+    private readonly Renderer renderer = new(nodeContext);
+    private Layout? made;
+    private Texture? texture;
+    private string? fault;
+
+    public Texture? Update(Signal? input)
+    {
+        SharedOutputNode node = link.Evaluate();
+        if (made != input?.Layout) Remake(input?.Layout);
+        node.Complain(fault ?? renderer.Fault);
+        node.Set(input, texture is not null && made is { } layout ? Renderer.Describe(texture, layout) : null);
+        return texture;
+    }
+
+    public void Dispose()
+    {
+        link.Dispose();
+        Remake(null);
+        renderer.Dispose();
+    }
+
+    private void Remake(Layout? wanted)
+    {
+        texture?.Dispose();
+        (texture, fault, made) = (null, null, wanted);
+        if (wanted is not { Bytes: > 0 } layout) return;
+        if (layout.Shape.Rank != 2 || Math.Max(layout.Shape[0], layout.Shape[1]) > LongestSide)
+            fault = $"a texture needs the shape [height, width], each at most {LongestSide}, and this is {layout.Shape}";
+        else if (PixelTypes.FormatOf(layout.Type) is not { } format)
+            fault = $"no texture format holds {layout.Type}. Convert it to one of {PixelTypes.TypeNames}";
+        else
+            texture = Texture.New2D(renderer.Device, (int)layout.Shape[1], (int)layout.Shape[0], format, TextureFlags.ShaderResource);
+    }
+}

@@ -1,0 +1,145 @@
+namespace Heddle.Tests;
+
+internal static class StateTests
+{
+    /// <summary>Adds its step to a FrameDelay in each frame.</summary>
+    private sealed class Counter(App app) : IDisposable
+    {
+        private readonly FrameDelay delay = new(app.At("delay"));
+        private readonly Value<float> step = new(app.At("step"));
+        private readonly Block add = app.Place("Math.Add", "add");
+        private readonly Feedback feedback = new();
+        private readonly Probe<float> probe = new(app);
+
+        public float Step { get; set; } = 1;
+        public bool Reset { get; set; }
+        public bool Linked { get; set; } = true;
+        public float Total => probe.Data.Single();
+        public long Frame => probe.Frame;
+
+        public void Update()
+        {
+            Signal last = delay.Update(null, Reset, out DelayNode loop), by = step.Update(Step);
+            Signal total = add.Of(last, Linked ? by : null);
+            feedback.Update(total, loop);
+            probe.Show(total);
+        }
+
+        public void Dispose()
+        {
+            foreach (IDisposable node in new IDisposable[] { delay, step, add, feedback, probe }) node.Dispose();
+        }
+    }
+
+    public static void ADelayCountsAndResets()
+    {
+        using var app = new App();
+        Counter counter = new(app);
+        app.Frames(6, counter.Update);
+        Equal(counter.Total, 5);
+        counter.Reset = true;
+        app.Frames(1, counter.Update);
+        counter.Reset = false;
+        app.Frames(3, counter.Update);
+        Equal(counter.Total, 3);
+        app.Frames(1, counter.Update, reset: true);
+        app.Frames(2, counter.Update);
+        Equal(counter.Total, 2);
+    }
+
+    public static void StateSurvivesAHotSwapInAnyOrder()
+    {
+        using var app = new App();
+        Counter counter = new(app);
+        app.Frames(3, counter.Update);
+
+        counter.Dispose();
+        app.EngineNode.Dispose();
+        (counter, app.EngineNode) = (new(app), new(app.At("engine")));
+        app.Frames(3, counter.Update);
+        Equal(counter.Total, 5);
+
+        Counter next = new(app);
+        counter.Dispose();
+        app.Frames(1, () => { }); // The Engine node may have its turn before the new nodes have had one.
+        app.Frames(3, next.Update);
+        Equal(next.Total, 9);
+        Equal(app.AllMessages, "");
+    }
+
+    public static void ADeletedNodeTakesItsStateAlong()
+    {
+        using var app = new App();
+        Counter counter = new(app);
+        app.Frames(5, counter.Update);
+        counter.Dispose();
+        app.Frames(1, () => { });
+        counter = new(app);
+        app.Frames(3, counter.Update);
+        Equal(counter.Total, 2);
+    }
+
+    public static void ANodeThatIsNotEvaluatedRunsOnAsItWas()
+    {
+        using var app = new App();
+        Counter counter = new(app) { Step = 2 };
+        app.Frames(2, counter.Update);
+        app.Frames(5, () => { });
+        app.Settle(counter.Update);
+        Equal(counter.Total, 16);
+    }
+
+    public static void ABrokenLinkCostsNoState()
+    {
+        using var app = new App();
+        Counter counter = new(app);
+        app.Frames(3, counter.Update);
+        counter.Linked = false;
+        app.Frames(3, counter.Update);
+        Mentions(app.MessagesOn("add"), "nothing is given for \"b\"");
+        counter.Linked = true;
+        app.Frames(3, counter.Update);
+        Equal(counter.Total, 8);
+        Equal(app.AllMessages, "");
+    }
+
+    public static void TheSlicesOfALoopHaveStateOfTheirOwn()
+    {
+        using var app = new App();
+        Counter[] Make() => [new(app) { Step = 1 }, new(app) { Step = 10 }];
+        Counter[] slices = Make();
+        void Nodes() => Array.ForEach(slices, slice => slice.Update());
+        app.Frames(3, Nodes);
+        slices[1].Dispose();
+        slices[0].Dispose();
+        slices = Make();
+        app.Frames(2, Nodes);
+        Items(slices.Select(slice => slice.Total), 4, 40);
+    }
+
+    public static void StateFollowsToAnotherEngine()
+    {
+        using var folder = new Folder();
+        using var app = new App();
+        Counter counter = new(app);
+        app.Frames(3, counter.Update);
+        Engine first = app.Patch.Engine!;
+        app.Patch.AddPluginFolder(folder.Root);
+        app.Frames(3, counter.Update);
+        That(app.Patch.Engine != first);
+        Equal(counter.Total, 5);
+    }
+
+    public static void AFreeRunningLoopGetsEachValueWithItsFrame()
+    {
+        using var app = new App { Lockstep = false };
+        Counter counter = new(app);
+        Eventually(() =>
+        {
+            app.Frames(1, counter.Update);
+            if (counter.Frame >= 0) Equal(counter.Total, counter.Frame + 1);
+            return counter.Frame >= 200;
+        });
+        Equal(app.AllMessages, "");
+    }
+}
