@@ -134,6 +134,13 @@ def tidy_all(files: list[Path]) -> bool:
         return all(list(pool.map(lambda group: tidy(group, version), groups)))
 
 
+def dotnet_format(files: list[Path], *options: str) -> bool:
+    """The analyzers are not run here: they are part of each build."""
+    dotnet = os.environ.get("HEDDLE_DOTNET", "dotnet")
+    names = [path.relative_to(ROOT) for path in files]
+    return passes(dotnet, "format", "whitespace", ".", "--folder", *options, "--include", *names)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint")
     parser.add_argument("--format", action="store_true", help="rewrite instead of checking")
@@ -148,6 +155,7 @@ def main() -> int:
     typed = [path for path in python if "tests" not in path.relative_to(ROOT).parts]
     scripts = [path for path in files if path.suffix in SCRIPT_ENDINGS]
     web = scripts + [path for path in files if path.suffix == ".css" and PAGE in path.parents]
+    csharp = [path for path in files if path.suffix == ".cs"]
     prettier = ["prettier", "--config", str(PAGE / "package.json"), "--log-level=warn"]
     ruff = [sys.executable, "-m", "ruff", "--quiet"]
     if arguments.format:
@@ -156,6 +164,7 @@ def main() -> int:
             "ruff check": not python or passes(*ruff, "check", "--select=I", "--fix", *python),
             "ruff format": not python or passes(*ruff, "format", *python),
             "prettier": not web or npm_tool(*prettier, "--write", *web),
+            "dotnet format": not csharp or dotnet_format(csharp),
         }
     else:
         results = {
@@ -166,10 +175,11 @@ def main() -> int:
             "prettier": not web or npm_tool(*prettier, "--check", *web),
             "eslint": not scripts or npm_tool("eslint", "-c", PAGE / "eslint.config.mjs", *scripts),
             "tsc": not scripts or npm_tool("tsc", "--project", PAGE),
+            "dotnet format": not csharp or dotnet_format(csharp, "--verify-no-changes"),
             "clang-tidy": not native or tidy_all(native),
         }
     failed = [tool for tool, passed in results.items() if not passed]
-    count = len(native + python + web)
+    count = len(native + python + web + csharp)
     print(f"Failed: {', '.join(failed)}" if failed else f"{count} files are clean")
     return bool(failed)
 

@@ -78,7 +78,9 @@ void keep_loaded(const fs::path& library) {
   GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, native(library).c_str(), &module);
 }
 
-void lower_thread_priority() { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL); }
+void lower_thread_priority() {
+  SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
+}
 
 std::optional<int> run_program(const std::vector<std::string>& arguments, const fs::path& log,
                                const std::function<bool()>& stop) {

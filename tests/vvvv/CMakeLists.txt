@@ -10,7 +10,8 @@ set_target_properties(vvvv_dropped_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${
 # Nothing needs a package, so the only source is a folder that has none.
 set(adapter ${PROJECT_SOURCE_DIR}/host-adapters/vvvv)
 set(host ${PROJECT_BINARY_DIR}/dotnet/bin/Host/release/Host.dll)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs *.csproj ${adapter}/*.cs ${adapter}/*.csproj ${adapter}/*.props)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs *.csproj ${adapter}/*.cs ${adapter}/*.csproj
+     ${adapter}/*.props ${adapter}/*.vl)
 add_custom_command(OUTPUT ${host}
   COMMAND ${CMAKE_COMMAND} -E env DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
           DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=0

@@ -31,7 +31,13 @@ public sealed class Catalog : IDisposable
     public bool Refresh()
     {
         bool isNew = engine is null, exists = Directory.Exists(folder);
-        if (isNew && folder is not null && !exists) return false;
+        if (folder is not null && !exists)
+        {
+            bool hadTypes = Types.Count > 0;
+            engine?.Dispose();
+            (engine, Types, Problems) = (null, [], []);
+            return hadTypes;
+        }
         engine ??= new Engine(new() { Device = "none", PluginPaths = folder is null ? [] : [folder] });
         engine.Reload();
         var before = jsonFiles;

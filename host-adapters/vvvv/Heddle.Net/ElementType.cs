@@ -11,10 +11,21 @@ public readonly record struct ElementType(uint Code)
 
     private static readonly (string Name, int Size, Type? Managed)[] Scalars =
     [
-        ("any", 0, null), ("bool", 1, typeof(bool)),
-        ("i8", 1, typeof(sbyte)), ("i16", 2, typeof(short)), ("i32", 4, typeof(int)), ("i64", 8, typeof(long)),
-        ("u8", 1, typeof(byte)), ("u16", 2, typeof(ushort)), ("u32", 4, typeof(uint)), ("u64", 8, typeof(ulong)),
-        ("f16", 2, typeof(Half)), ("f32", 4, typeof(float)), ("f64", 8, typeof(double)), ("c64", 8, null), ("record", 1, null),
+        ("any", 0, null),
+        ("bool", 1, typeof(bool)),
+        ("i8", 1, typeof(sbyte)),
+        ("i16", 2, typeof(short)),
+        ("i32", 4, typeof(int)),
+        ("i64", 8, typeof(long)),
+        ("u8", 1, typeof(byte)),
+        ("u16", 2, typeof(ushort)),
+        ("u32", 4, typeof(uint)),
+        ("u64", 8, typeof(ulong)),
+        ("f16", 2, typeof(Half)),
+        ("f32", 4, typeof(float)),
+        ("f64", 8, typeof(double)),
+        ("c64", 8, null),
+        ("record", 1, null),
     ];
 
     public bool IsRecord => Code % 256 == Record;

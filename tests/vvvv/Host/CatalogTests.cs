@@ -1,4 +1,7 @@
+using System.Reflection;
+using System.Xml.Linq;
 using Stride.Core.Mathematics;
+using VL.Core.Import;
 
 namespace Heddle.Tests;
 
@@ -21,7 +24,30 @@ internal static class CatalogTests
         Items(nodes.Single(node => node.Name == "Blur").Implementation.Value.Inputs.Select(pin => (pin.Name, pin.Type, pin.DefaultValue)),
               ("X", typeof(Signal), null), ("Sigma", typeof(float), 2f), ("Sigma Signal", typeof(Signal), null), ("Edge", typeof(string), "clamp"));
         app.Frames(1, () => { });
-        Items(app.AllMessages.Split('\n').Where(line => line.StartsWith("Error", StringComparison.Ordinal)));
+        Equal(app.Patch.LastCommit.Status, Status.Ok);
+    }
+
+    [Planning]
+    public static void TheHelpPatchesUseNodesAndPinsThatExist()
+    {
+        using var app = new App();
+        var pins = app.Offered.ToDictionary(node => node.Name + " in " + node.Category, node => node.Implementation.Value.Inputs.Concat(node.Implementation.Value.Outputs).Select(pin => pin.Name));
+        foreach (Type type in typeof(EngineNode).Assembly.GetExportedTypes())
+        {
+            if (type.GetCustomAttribute<ProcessNodeAttribute>() is not { } node) continue;
+            MethodInfo update = type.GetMethod("Update")!;
+            pins[$"{node.Name ?? type.Name.Split('`')[0]} in {node.Category ?? "Heddle"}"] =
+                update.GetParameters().Append(update.ReturnParameter).Select(pin => pin.GetCustomAttribute<PinAttribute>()?.Name ?? pin.Name ?? "");
+        }
+        var used = Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "help")).SelectMany(file => XDocument.Load(file).Descendants("Canvas").Elements("Node"))
+            .Select(node => (Node: node, Reference: node.Elements().First()))
+            .Where(each => each.Reference.Attribute("LastCategoryFullName")!.Value.StartsWith("Heddle", StringComparison.Ordinal)).ToList();
+        That(used.Count > 0);
+        foreach (var (node, reference) in used)
+        {
+            var known = pins[$"{reference.Elements("Choice").Last().Attribute("Name")!.Value} in {reference.Attribute("LastCategoryFullName")!.Value}"];
+            Items(node.Elements("Pin").Select(pin => pin.Attribute("Name")!.Value).Except(known, StringComparer.OrdinalIgnoreCase));
+        }
     }
 
     public static void AKernelFileBecomesANodeAndFollowsItsEdits()
@@ -42,6 +68,8 @@ internal static class CatalogTests
         Equal(Result(), 6);
         folder.Write("heddle/boost.cu", "__device__ float boost(float x) { return x * 300; }");
         Eventually(() => Result() == 600);
+        Directory.Delete(folder["heddle"], recursive: true);
+        Eventually(() => !app.Offered.Any(node => node.Name == "Boost"));
     }
 
     public static void APatchFileBecomesANodeWithTypedPins()

@@ -44,6 +44,7 @@ internal static class EditingTests
         Run("a * a", OneTwoThree);
         Items(probe.Data, 1, 4, 9);
 
+        Run("a * nothing", OneTwoThree);
         Run("a * nothing", Spread.Create(2f, 3, 4));
         Mentions(app.MessagesOn("expression"), "Error on expression: Code, line 1");
         Equal(app.AllMessages, app.MessagesOn("expression"));
@@ -69,6 +70,25 @@ internal static class EditingTests
         Items(probe.Data, 6);
         Equal(waiting.Frame, -1);
         Equal(app.AllMessages, "Warning on add: nothing is given for \"b\"");
+    }
+
+    public static void AFaultThatFeedsNoOutputStopsNothingElse()
+    {
+        using var app = new App();
+        Upload<float> upload = new(app.At("upload"));
+        Block range = app.Place("Array.Arange", "range"), sum = app.Place("Array.Sum", "sum");
+        Probe<float> probe = new(app);
+        void Nodes()
+        {
+            range.Update();
+            probe.Show(sum.Of(upload.Update(OneTwoThree)));
+        }
+        app.Settle(Nodes);
+        Items(probe.Data, 6);
+        Mentions(app.MessagesOn("range"), "Error on range: Stop");
+        range.Set("Shape", Spread.Create(4));
+        app.Settle(Nodes);
+        Equal(app.AllMessages, "");
     }
 
     public static void PinsTakeNumbersShapesAndSettings()

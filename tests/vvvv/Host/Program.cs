@@ -6,6 +6,10 @@ namespace Heddle.Tests;
 [AttributeUsage(AttributeTargets.Method)]
 internal sealed class PlanningAttribute : Attribute;
 
+/// <summary>Marks a test that passes host memory as device memory.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+internal sealed class CpuOnlyAttribute : Attribute;
+
 /// <summary>Runs each public method of the classes named *Tests, or those whose names contain an argument.</summary>
 internal static class Program
 {
@@ -26,6 +30,7 @@ internal static class Program
         }
         var tests = typeof(Program).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
+            .Where(test => Device == "cpu" || !test.IsDefined(typeof(CpuOnlyAttribute)))
             .Where(test => (Device != "none" || test.IsDefined(typeof(PlanningAttribute))) && (wanted.Length == 0 || wanted.Any(test.Name.Contains))).ToList();
         int passed = tests.Count(Passes);
         Console.WriteLine($"{passed} of {tests.Count} passed on {Device}");

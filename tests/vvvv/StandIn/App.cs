@@ -51,6 +51,11 @@ namespace VL.Core.Import
         public string? Category { get; set; }
     }
 
+    public sealed class PinAttribute : Attribute
+    {
+        public string? Name { get; set; }
+    }
+
     public sealed class ProcessNodeAttribute : Attribute
     {
         public string? Name { get; set; }

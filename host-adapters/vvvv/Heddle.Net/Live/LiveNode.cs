@@ -21,6 +21,9 @@ public abstract class LiveNode
     internal MessageBoard Board { get; } = new();
     internal RegionNode? Region { get; private protected set; }
     internal bool IsRemoved { get; set; }
+    internal bool FeedsAnOutput { get; set; }
+    /// <summary>Whether the engine refused it while it fed no output. It is tried again at the next edit.</summary>
+    internal bool IsSetAside { get; set; }
     /// <summary>Its path in the engine's patch, or null while it is left out.</summary>
     internal string? Path { get; set; }
     internal virtual IEnumerable<Signal> Sources => [];

@@ -12,7 +12,7 @@ public sealed class LivePatch : IDisposable
     private (string Device, int Folders)? opened;
     private Engine? stateSource;
     private Profiling profiled;
-    private bool restructured = true, disposed;
+    private bool restructured = true, awaitsBuild, needsRewrite, disposed;
 
     public LivePatch() => Nodes = new NodeTable(this);
 
@@ -44,7 +44,8 @@ public sealed class LivePatch : IDisposable
         if (Engine is not { } engine) return false;
         try
         {
-            Commit(engine);
+            do Commit(engine);
+            while (needsRewrite);
             bool launched = launch && State.HasPlan && Launch(engine, time);
             board.Post(Origin.Call, null);
             return launched;
@@ -113,9 +114,11 @@ public sealed class LivePatch : IDisposable
 
     private void Commit(Engine engine)
     {
-        bool rewritten = restructured;
+        if (restructured) Nodes.All.ForEach(node => node.IsSetAside = false);
+        bool rewritten = restructured || needsRewrite;
         if (rewritten) engine.LoadText(PatchWriter.Write(Nodes.All));
-        restructured = false;
+        awaitsBuild |= rewritten;
+        restructured = needsRewrite = false;
         if (profiled != Profiling) engine.SetProfiling(profiled = Profiling);
         foreach (LiveNode node in Nodes.All)
         {
@@ -131,7 +134,7 @@ public sealed class LivePatch : IDisposable
         }
         Ticket ticket = engine.Commit();
         LastCommit = Lockstep ? engine.Wait(ticket) : engine.Poll(ticket);
-        Poll(engine, rewritten);
+        Poll(engine);
         if (!State.HasPlan || stateSource is null) return;
         using Engine old = stateSource;
         stateSource = null;
@@ -142,7 +145,7 @@ public sealed class LivePatch : IDisposable
     {
         if (!engine.TryLaunch(time)) return false;
         // A launch may have taken up a new plan.
-        Poll(engine, false);
+        Poll(engine);
         foreach (LiveNode node in Nodes.All)
         {
             try
@@ -159,11 +162,14 @@ public sealed class LivePatch : IDisposable
         return true;
     }
 
-    private void Poll(Engine engine, bool rewritten)
+    private void Poll(Engine engine)
     {
         State = engine.Poll();
         if ((State.Events & Events.Plan) != 0) Facts = new PlanFacts(engine);
-        if (rewritten || (State.Events & Events.Diagnostics) != 0) Distribute(engine.Diagnostics());
+        bool built = awaitsBuild && !State.Building;
+        awaitsBuild &= !built;
+        if (built || (State.Events & Events.Diagnostics) != 0) Distribute(engine.Diagnostics());
+        if ((State.Events & Events.CodeChanged) != 0) Restructure();
     }
 
     private void Distribute(IReadOnlyList<Diagnostic> diagnostics)
@@ -177,7 +183,13 @@ public sealed class LivePatch : IDisposable
             return byPath.GetValueOrDefault(path);
         }
         var owned = diagnostics.ToLookup(Owner);
-        foreach (LiveNode node in Nodes.All) node.Board.Replace(Origin.Engine, [.. owned[node]]);
+        foreach (LiveNode node in Nodes.All.Where(node => !node.IsSetAside))
+        {
+            node.Board.Replace(Origin.Engine, [.. owned[node]]);
+            // While a build is on its way, the errors are those of the patch before it.
+            node.IsSetAside = !State.Building && !node.FeedsAnOutput && owned[node].Any(each => each.Severity == Severity.Error);
+            needsRewrite |= node.IsSetAside;
+        }
         board.Replace(Origin.Engine, [.. owned[null]]);
     }
 }

@@ -27,9 +27,14 @@ internal sealed class PatchWriter
     {
         var lacks = nodes.ToDictionary(node => node, node => node.Lack() ?? StrayLink(node));
         var users = nodes.SelectMany(node => Needs(node).Select(needed => (needed, node))).ToLookup(each => each.needed, each => each.node);
-        HashSet<LiveNode> waiting = Reach(nodes.Where(node => lacks[node] is not null), node => users[node]);
+        HashSet<LiveNode> waiting = Reach(nodes.Where(node => lacks[node] is not null || node.IsSetAside), node => users[node]);
         HashSet<LiveNode> needed = Reach(nodes.Where(node => node is OutputNode { Path: not null } && lacks[node] is null), Needs);
-        foreach (LiveNode node in nodes) node.Board.Post(Origin.Links, lacks[node], Severity.Warning);
+        HashSet<LiveNode> used = Reach(nodes.OfType<OutputNode>(), Needs);
+        foreach (LiveNode node in nodes)
+        {
+            node.FeedsAnOutput = used.Contains(node);
+            node.Board.Post(Origin.Links, lacks[node], Severity.Warning);
+        }
         return nodes.FindAll(node => !waiting.Contains(node) || (needed.Contains(node) && node is not InputNode));
     }
 

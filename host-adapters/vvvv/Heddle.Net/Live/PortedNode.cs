@@ -53,7 +53,7 @@ public abstract class PortedNode : LiveNode
         Argument old = ports.GetValueOrDefault(port);
         argument = argument.After(old);
         if (!Store(ports, port, argument)) return;
-        if (argument.IsHotChangeFrom(old)) unsent.Add(port);
+        if (argument.IsHotChangeFrom(old) && !IsSetAside) unsent.Add(port);
         else Patch.Restructure();
     }
 

@@ -8,6 +8,7 @@ public sealed class Value<T>(NodeContext nodeContext) : IDisposable where T : un
 {
     private readonly NodeLink<KnobNode<T>> link = new(nodeContext);
 
+    [return: Pin(Name = "Output")]
     public Signal Update(T input) => link.Evaluate().Set(input);
     public void Dispose() => link.Dispose();
 }
@@ -20,6 +21,7 @@ public sealed class Upload<T>(NodeContext nodeContext) : IDisposable where T : u
 
     /// <param name="shape">The extents, outermost first: height and then width for an image. Empty means one row.</param>
     /// <param name="capacity">If above 0, the most items. Their number may then change for free.</param>
+    [return: Pin(Name = "Output")]
     public Signal? Update(Spread<T>? input, Spread<int>? shape = null, int capacity = 0)
     {
         UploadNode<T> node = link.Evaluate();
@@ -52,6 +54,7 @@ public sealed class Readback<T>(NodeContext nodeContext) : IDisposable where T :
     private Spread<T>? latest;
 
     /// <param name="frame">The frame that the data is from, or -1.</param>
+    [return: Pin(Name = "Output")]
     public Spread<T> Update(Signal? input, out long frame, bool enabled = true)
     {
         ReadbackNode<T> node = link.Evaluate();

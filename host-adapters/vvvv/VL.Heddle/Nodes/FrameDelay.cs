@@ -8,6 +8,7 @@ public sealed class FrameDelay(NodeContext nodeContext) : IDisposable
 
     /// <param name="initial">The output in the first frame and after a reset. By default 0.</param>
     /// <param name="loop">Link it to a Feedback node.</param>
+    [return: Pin(Name = "Output")]
     public Signal Update(Signal? initial, bool reset, out DelayNode loop) => (loop = link.Evaluate()).Read(initial, reset);
 
     public void Dispose() => link.Dispose();

@@ -12,6 +12,7 @@ public sealed class FromBuffer<T>(NodeContext nodeContext) : IDisposable where T
     private readonly Renderer renderer = new(nodeContext);
 
     /// <param name="element">Only its type matters: that of the buffer's elements.</param>
+    [return: Pin(Name = "Output")]
     public Signal Update(Buffer? input, T element = default)
     {
         SharedInputNode node = link.Evaluate();
@@ -34,6 +35,7 @@ public sealed class FromTexture(NodeContext nodeContext) : IDisposable
     private readonly NodeLink<SharedInputNode> link = new(nodeContext);
     private readonly Renderer renderer = new(nodeContext);
 
+    [return: Pin(Name = "Output")]
     public Signal Update(Texture? input)
     {
         SharedInputNode node = link.Evaluate();

@@ -19,6 +19,7 @@ public sealed class ToBuffer(NodeContext nodeContext) : IDisposable
 
     /// <param name="drawArguments">For an indirect draw of one instance for each row. Of a counted signal, the GPU writes their number.</param>
     /// <param name="verticesPerInstance">Or indices, in an indexed draw.</param>
+    [return: Pin(Name = "Output")]
     public Buffer? Update(Signal? input, out Buffer? drawArguments, int verticesPerInstance = 1)
     {
         SharedOutputNode node = link.Evaluate();
@@ -66,6 +67,7 @@ public sealed class ToTexture(NodeContext nodeContext) : IDisposable
     private Texture? texture;
     private string? fault;
 
+    [return: Pin(Name = "Output")]
     public Texture? Update(Signal? input)
     {
         SharedOutputNode node = link.Evaluate();
