@@ -62,6 +62,14 @@ std::string environment(const char* name) {
 
 fs::path user_cache_folder() { return to_path(environment("LOCALAPPDATA")); }
 
+std::error_code flush_to_disk(const fs::path& file) {
+  const Handle opened(CreateFileW(file.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                  nullptr, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr),
+                      CloseHandle);
+  if (opened.get() != INVALID_HANDLE_VALUE && FlushFileBuffers(opened.get())) return {};
+  return {static_cast<int>(GetLastError()), std::system_category()};
+}
+
 std::string loader_error(std::error_code code) {
   const auto number = static_cast<DWORD>(code.value());
   if (number == ERROR_MOD_NOT_FOUND) return "it, or a DLL that it needs, was not found";

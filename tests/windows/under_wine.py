@@ -19,6 +19,13 @@ ENVIRONMENT = os.environ | {
     "WINEDLLOVERRIDES": "mshtml=",
     "LC_ALL": "C.UTF-8",
 }
+# Under Wine 8.0, any .NET 8 program hangs at the first exception after one that it has caught. So
+# each list is one process and catches at most one. The optimising JIT throws too, and is off.
+HOST_TESTS = [
+    ["APatchIsPlanned", "EachBlockType", "TheHelpPatches", "APluginThat", "WhatCannotCross"],
+    ["TheEngineNode"],
+    ["AFormatThat"],
+]
 
 
 def windows_path(path):
@@ -28,7 +35,7 @@ def windows_path(path):
 def wine(*command, status=0, **variables):
     words = [windows_path(word) if isinstance(word, Path) else word for word in command]
     done = subprocess.run(
-        ["wine", *words], env=ENVIRONMENT | variables, capture_output=True, check=False
+        ["wine", *words], env=ENVIRONMENT | variables, capture_output=True, check=False, timeout=300
     )
     out, errors = done.stdout.decode(), done.stderr.decode()
     assert done.returncode == status, f"{words} gave {done.returncode}:\n{out}{errors}"
@@ -82,13 +89,16 @@ def the_dotnet_host_plans(folder):
     plugin = BUILD / "dropped.dll"
     flags = ["-std=c++17", "-shared", "-static", f"-I{ROOT}/sdk/include", "-o", plugin]
     subprocess.check_call(["x86_64-w64-mingw32-g++-posix", tests / "dropped_plugin.cpp", *flags])
-    report = wine(
-        WINDOWS_DOTNET / "dotnet.exe",
-        folder / "lib/net8.0/Host.dll",
-        HEDDLE_TEST_DEVICE="none",
-        HEDDLE_TEST_PLUGIN=windows_path(plugin),
-    )
-    print(" ", report.splitlines()[-1])
+    for names in HOST_TESTS:
+        report = wine(
+            WINDOWS_DOTNET / "dotnet.exe",
+            folder / "lib/net8.0/Host.dll",
+            *names,
+            HEDDLE_TEST_DEVICE="none",
+            HEDDLE_TEST_PLUGIN=windows_path(plugin),
+            DOTNET_JITMinOpts="1",
+        )
+        assert f"{len(names)} of {len(names)} passed" in report, report
 
 
 for check in (
