@@ -37,13 +37,13 @@ internal static class InputPins
             yield return OfSetting(setting) with { IsSetting = true };
     }
 
-    private static InputPin? ValueOf(PortInfo port) => port.Takes != "value" ? Extents(port) : port.Default switch
+    private static InputPin? ValueOf(PortInfo port) => port.Takes == "shape" ? Extents(port) : port.Default switch
     {
         { ValueKind: JsonValueKind.True or JsonValueKind.False } flag => Plain(port.Name, port.Help, flag.GetBoolean(), Argument.Of),
         { ValueKind: JsonValueKind.Number } number when port.Type[0] is 'i' or 'u' && number.TryGetInt32(out int whole) =>
             Plain(port.Name, port.Help, whole, Argument.Of),
         { ValueKind: JsonValueKind.Number } number => Plain(port.Name, port.Help, number.GetSingle(), Argument.Of),
-        { ValueKind: JsonValueKind.Array } list when list.EnumerateArray().All(lane => lane.ValueKind == JsonValueKind.Number) =>
+        { ValueKind: JsonValueKind.Array } list when port.Takes == "value" && list.EnumerateArray().All(lane => lane.ValueKind == JsonValueKind.Number) =>
             list.Deserialize<float[]>() switch
             {
                 [var x, var y] => Knob(port, new Vector2(x, y)),
