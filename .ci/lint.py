@@ -95,18 +95,24 @@ def clean_mark(unit: Unit, version: str) -> Path:
 
 
 def tidy(units: list[Unit], version: str) -> bool:
-    """Most of the time goes to the standard headers, so units are checked as one where they can be."""
+    """Most time goes to the standard headers, so units are checked as one where they can be."""
     with tempfile.NamedTemporaryFile("w", suffix=units[0].source.suffix, dir=BUILD) as joined:
         joined.writelines(f'#include "{unit.source}"  // NOLINT\n' for unit in units)
         joined.flush()
         line = [joined.name, *units[0].flags, "-w"]
         if len(units) > 1 and shutil.which("clang"):
             check = ["clang", "-fsyntax-only", "-ferror-limit=0", *line]
-            said = subprocess.run(check, cwd=BUILD, capture_output=True, text=True, check=False).stderr
+            said = subprocess.run(
+                check, cwd=BUILD, capture_output=True, text=True, check=False
+            ).stderr
             if said:  # Private names clash.
-                apart = [u for u in units[1:] if re.search(f"{re.escape(str(u.source))}:.* error", said)]
+                apart = [
+                    u for u in units[1:] if re.search(f"{re.escape(str(u.source))}:.* error", said)
+                ]
                 apart = apart or units[len(units) // 2 :]
-                return all([tidy([u for u in units if u not in apart], version), tidy(apart, version)])
+                return all(
+                    [tidy([u for u in units if u not in apart], version), tidy(apart, version)]
+                )
         command = ["clang-tidy", "--quiet", line[0], "--", *line[1:]]
         done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if done.returncode != 0:
@@ -137,8 +143,10 @@ def tidy_all(files: list[Path]) -> bool:
 def dotnet_format(files: list[Path], *options: str) -> bool:
     """The analyzers are not run here: they are part of each build."""
     dotnet = os.environ.get("HEDDLE_DOTNET", "dotnet")
-    names = [path.relative_to(ROOT) for path in files]
-    return passes(dotnet, "format", "whitespace", ".", "--folder", *options, "--include", *names)
+    # It walks all of the folder that it is given, links included, so it is not given the root.
+    folders = {ROOT.joinpath(*path.relative_to(ROOT).parts[:2]) for path in files}
+    command = [dotnet, "format", "whitespace", "--folder", *options]
+    return all(passes(*command, folder) for folder in sorted(folders))
 
 
 def main() -> int:
