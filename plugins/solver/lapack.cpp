@@ -107,7 +107,8 @@ class LapackRecorder {
 
 Capture lapack_step(const Planner& planner, const Problem& problem) {
   Capture step = capture_with_eigen<lapack_reference>(planner);
-  step.name("lapack").config(problem);
+  // cuSOLVER's handle has a cuBLAS workspace of its own, which calls side by side would share.
+  step.name("lapack").config(problem).flag(HEDDLE_CAPTURE_EXCLUSIVE);
   return step;
 }
 

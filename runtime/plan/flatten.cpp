@@ -117,7 +117,7 @@ class Flattener {
     for (const BlockId id : names.written) link_block(id, names);
     spend_links(owner, owner.json["outputs"].size(), limits::ports);
     for (const auto& [name, json] : section(owner, "outputs")) {
-      const Place place{*owner.file, json.position(), owner.path, "output", name};
+      Place place{*owner.file, json.position(), owner.path, "output", name};
       if (const auto why = name_problem(name); !why.empty()) error(place, std::string(why));
       outputs.push_back({name, json, links_in(json, names, [&] { return place; })});
     }

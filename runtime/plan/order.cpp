@@ -8,6 +8,15 @@ void tidy(std::vector<uint32_t>& numbers) {
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
 
+bool takes_turns(const Plan& plan, const Step& step) {
+  for (const StepList& body : step.bodies) {
+    for (const uint32_t inner : body) {
+      if (takes_turns(plan, plan.steps[inner])) return true;
+    }
+  }
+  return step.kind == StepKind::Capture && step.launch.cooperative;
+}
+
 void order_list(Plan& plan, const StepList& list) {
   struct Touches {
     uint32_t writer = none;
@@ -15,6 +24,7 @@ void order_list(Plan& plan, const StepList& list) {
   };
   std::unordered_map<uint32_t, Touches> buffers;
   std::vector<Ancestors> ancestors(list.size());
+  uint32_t last_turn = none;
   for (uint32_t position = 0; position < list.size(); ++position) {
     Step& step = plan.steps[list[position]];
     for (const StepList& body : step.bodies) {
@@ -34,6 +44,7 @@ void order_list(Plan& plan, const StepList& list) {
     for (uint32_t each = 0; step.kind == StepKind::Branch && step.is_second_pass && each < position;
          ++each)
       earlier.push_back(each);
+    if (takes_turns(plan, step)) earlier.push_back(std::exchange(last_turn, position));
     for (const uint32_t buffer : step.reads) earlier.push_back(buffers[buffer].writer);
     for (const uint32_t buffer : step.writes) {
       Touches& touches = buffers[buffer];

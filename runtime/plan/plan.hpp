@@ -78,7 +78,7 @@ struct Launch {
   Axes block{};
   Axes cluster{};
   uint32_t shared_bytes = 0;
-  bool cooperative = false;
+  bool cooperative = false;  // Of a capture: it takes turns with the others that say so.
   bool strides = false;      // The kernel loops, so the device may choose a smaller grid.
   bool seldom_full = false;  // It is counted or guarded, so idle blocks should be few.
 

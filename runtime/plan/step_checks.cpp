@@ -137,6 +137,7 @@ Step checked_capture(const heddle_capture_step& step, const LoadedPlugin& plugin
   Step made{.kind = StepKind::Capture,
             .name = text(step.name),
             .repeatable = (step.flags & HEDDLE_STEP_UNREPEATABLE) == 0};
+  made.launch.cooperative = (step.flags & HEDDLE_CAPTURE_EXCLUSIVE) != 0;
   made.callbacks = std::make_shared<Callbacks>(
       Callbacks{plugin.shared_from_this(),
                 copy_bytes(step.config, step.config_size, limits::kernel_file_bytes), step.prepare,

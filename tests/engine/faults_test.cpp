@@ -126,10 +126,11 @@ TEST_CASE("when any one driver call fails, the engine stays usable and nothing l
   }
   // These have another way to the same end: a new graph, a longer wait, the pool's spare memory, or
   // a second try in the background.
-  for (const auto& [name, count] : absorbed) {
+  for (const auto& each : absorbed) {
+    const std::string& name = each.first;
     const bool has_fallback = std::ranges::any_of(
         std::array{"cuGraphExec", "cuEvent", "cuStreamSynchronize", "cuMem", "cuOccupancy"},
-        [&, called = name](const char* start) { return called.starts_with(start); });
+        [&](const char* start) { return name.starts_with(start); });
     CHECK_MESSAGE(has_fallback, name, " failed unnoticed");
   }
 }

@@ -47,8 +47,11 @@ TEST_CASE(
     CHECK(agrees(HEDDLE_ENGINE_NO_REUSE | HEDDLE_ENGINE_GUARD_BANDS));
     if (!on_gpu()) continue;
     CHECK(agrees(plain));
+    CHECK(agrees(HEDDLE_ENGINE_STEP_BY_STEP));
     const Folder empty;
-    const auto uncached = [&](heddle_engine_options& options) { options.cache_folder = empty.path.c_str(); };
+    const auto uncached = [&](heddle_engine_options& options) {
+      options.cache_folder = empty.path.c_str();
+    };
     CHECK(std::ranges::equal(results_of(made, {.adjust = uncached}), expected, identical));
   }
 }

@@ -79,7 +79,8 @@ TEST_CASE("a steady frame allocates nothing, and is one graph launch") {
   CHECK(rig.profile()["memory"]["allocations"] == before);
   if (!on_gpu()) return;
   CHECK(driver_calls["cuGraphLaunch"] == 100);
-  for (const auto& [name, count] : driver_calls) {
+  for (const auto& each : driver_calls) {
+    const std::string& name = each.first;
     for (const char* forbidden : {"Alloc", "Create", "Instantiate", "LaunchKernel"})
       CHECK_MESSAGE(name.find(forbidden) == std::string::npos, name);
   }

@@ -1,4 +1,4 @@
-"""What takes a process of its own: a missing driver, a faulting kernel, a full disk, a damaged cache."""
+"""What takes a process of its own: no driver, a faulting kernel, a full disk, a bad cache."""
 
 import os
 import resource

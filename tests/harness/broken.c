@@ -267,7 +267,7 @@ HEDDLE_PLUGIN_EXPORT heddle_status heddle_plugin_entry(const heddle_host* host,
     return HEDDLE_FAILED;
   }
   if (fault == SLOW_SCAN) usleep(1100000);
-  if (fault == LOADS_DRIVER) dlopen(DRIVER_STUB, RTLD_NOW);
+  if (fault == LOADS_DRIVER && !dlopen("libcuda.so.1", RTLD_NOW)) dlopen(DRIVER_STUB, RTLD_NOW);
   describe_types();
   heddle_plugin* plugin = &self.plugin;
   *plugin =

@@ -11,7 +11,7 @@ from heddle_command import PROGRAM
 from patches import block, body, expr, knob
 
 MISTAKES = """{"heddle": 1,
- "inputs": {"decay": {"value": 0.9}, "a": {"type": "f32", "shape": [3]}, "b": {"type": "f32", "shape": [4]}},
+ "inputs": {"decay": {"value": 0.9}, "a": {"shape": [3]}, "b": {"shape": [4]}},
  "blocks": {
   "faded": {"type": "math.mul", "in": {"a": "a", "b": "decai"}},
   "wrong": {"type": "math.mull", "in": {"a": "a", "b": 1}},
@@ -60,7 +60,10 @@ def test_a_file_that_includes_itself_is_refused(cli):
     )
 
 
-CLEAN = '{"heddle": 1, "inputs": {"größe": {"value": 0.5}},\n"blocks": {"波": {"type": "math.mul", "in": {"a": "größe", "b": 3}}},\n"outputs": {"y": "波"}}\n'
+CLEAN = """{"heddle": 1, "inputs": {"größe": {"value": 0.5}},
+"blocks": {"波": {"type": "math.mul", "in": {"a": "größe", "b": 3}}},
+"outputs": {"y": "波"}}
+"""
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Branches and loops against closed forms, as one kernel where they can be, and as conditional nodes."""
+"""Branches and loops against closed forms, both as one kernel and as conditional nodes."""
 
 import numpy as np
 import pytest

@@ -106,3 +106,11 @@ def test_mistakes_are_explained(cli: Heddle) -> None:
     assert "square" in cases.error("solver.cholesky", {"a": a[:3]})
     assert "with 4 rows" in cases.error("solver.solve", {"a": a, "b": a[:3]})
     assert "needs 4 integers" in cases.error("solver.lu_solve", {"lu": a, "pivots": a[0], "b": a})
+
+
+def test_calls_that_share_no_data_still_take_turns(cli: Heddle) -> None:
+    blocks = {name: {"type": "solver.cholesky", "in": {"a": name.upper()}} for name in "ab"}
+    patch = {"blocks": blocks, "outputs": {"a": "a", "b": "b"}}
+    steps = cli.plan(patch, {"A": positive("f4", 3), "B": positive("f4", 5)})["steps"]
+    first, second = (step for step in steps if step["kind"] == "capture")
+    assert first["id"] in second["after"]

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 
 #include "json.hpp"
@@ -42,9 +43,7 @@ std::string steps_text(const Json& profile) {
   for (const Json& step : profile["steps"].items()) total += step["seconds"].number();
   Rows rows = {
       {"step", "kind", "runs", "microseconds", "share", "registers", "occupancy", "blocks"}};
-  const auto percent = [](double share) {
-    return std::to_string(static_cast<int>(share * 100 + 0.5)) + "%";
-  };
+  const auto percent = [](double share) { return std::to_string(std::lround(share * 100)) + "%"; };
   for (const Json& step : profile["steps"].items()) {
     if (step["runs"].integer() == 0) continue;
     rows.push_back({step["id"].text(), step["kind"].text(), step["runs"].text(),

@@ -9,7 +9,8 @@ constexpr size_t most_recent = 16;
 
 template <class T>
 void append_bytes(std::string& key, const T& value) {
-  key.append(reinterpret_cast<const char*>(&value), sizeof value);
+  key.append(reinterpret_cast<const char*>(&value),
+             sizeof(T));  // NOLINT(bugprone-sizeof-expression)
 }
 
 // All that `prepare` may depend on.

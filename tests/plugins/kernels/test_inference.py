@@ -20,7 +20,7 @@ def kernel(body, before="", more="", links=None, **settings):
         ("", "float* p = out; atomicAdd(p, 1);", True),
         ("#define ADD(p) atomicAdd(p, 1)", "ADD(out + 1);", True),
         (
-            "__device__ void a(float* p) { atomicAdd(p, 1); } __device__ void b(float* p) { a(p); }",
+            "__device__ void a(float* p) { atomicAdd(p, 1); }__device__ void b(float* p) { a(p); }",
             "b(out);",
             True,
         ),

@@ -36,4 +36,8 @@ typedef struct heddle_capture_step {
 
 HEDDLE_END_C
 
+/* A flag, beside HEDDLE_STEP_UNREPEATABLE: no two steps that have it run at the same time. It is
+ * for a library whose handle holds device memory that it will not take from the workspace. */
+#define HEDDLE_CAPTURE_EXCLUSIVE 256
+
 #endif
