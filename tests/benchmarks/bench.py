@@ -80,7 +80,7 @@ def compare(work: Workload, scale: float, options: argparse.Namespace) -> list[d
     )
     for who, result in results.items():
         check(work, who, result, expected)
-        memory = "" if result.memory is None else f"{result.memory / 2**20:.1f}"
+        memory = "" if result.memory is None else f"{result.memory / 2**20:.3f}"
         ratio = f"{best_peer / result.median:.2f}" if who == "heddle" and best_peer else ""
         print(
             f"{work.name:10} {scale:5g} {who:7} {result.median:10.1f} {result.p99:10.1f}"

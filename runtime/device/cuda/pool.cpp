@@ -5,7 +5,7 @@
 namespace heddle::device::cuda {
 
 uint64_t size_class(uint64_t bytes) {
-  if (bytes <= uint64_t{1} << 20) return std::bit_ceil(std::max<uint64_t>(bytes, 256));
+  if (bytes <= 4096) return std::bit_ceil(std::max<uint64_t>(bytes, 256));
   const uint64_t step = std::bit_floor(bytes) / 8;
   return (bytes + step - 1) / step * step;
 }
