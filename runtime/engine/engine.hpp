@@ -123,7 +123,7 @@ class Engine {
   bool flush();
 
   Watcher::Stamps changed_files(bool code, bool patch);
-  bool reload_code();
+  Lock reload_code();
   void reload_patch();
 
   std::mutex mutex_;

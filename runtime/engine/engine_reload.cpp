@@ -59,9 +59,10 @@ Watcher::Stamps Engine::changed_files(bool code, bool patch) {
   return changes;
 }
 
-// Says whether anything had changed. The caller starts the build.
-bool Engine::reload_code() {
-  if (changed_files(true, false).empty()) return false;
+// If anything had changed, returns with the lock held. The caller starts the build under it, so
+// that no poll sees the reload's events before it sees a build on its way.
+Engine::Lock Engine::reload_code() {
+  if (changed_files(true, false).empty()) return {mutex_, std::defer_lock};
   Lock lock(mutex_);
   std::shared_ptr<const Catalog> before = catalog_;
   const Patch patch = committed_;
@@ -77,7 +78,7 @@ bool Engine::reload_code() {
   events_ |= code_changed | (same_ports ? 0U : uint32_t{ports_changed});
   if (before->diagnostics() != after->diagnostics()) events_ |= diagnostics_changed;
   janitor_.retire(std::move(before));
-  return true;
+  return lock;
 }
 
 void Engine::reload_patch() {
@@ -122,9 +123,9 @@ void Engine::watch(bool code, bool patch) {
   const auto reload_saved = [this, code, patch] {
     try {
       const std::lock_guard one_at_a_time(reload_mutex_);
-      if (code && reload_code()) {
-        const Lock lock(mutex_);
-        if (newest_build_ != 0 && !lost_) start_build(new_ticket(), false);
+      if (code) {
+        const Lock changed = reload_code();
+        if (changed && newest_build_ != 0 && !lost_) start_build(new_ticket(), false);
       }
       if (!changed_files(false, patch).empty()) reload_patch();
     } catch (const std::exception& error) {
@@ -140,8 +141,9 @@ void Engine::watch(bool code, bool patch) {
 
 uint64_t Engine::reload() {
   const std::lock_guard one_at_a_time(reload_mutex_);
-  const bool changed = reload_code();
-  const Lock lock(mutex_);
+  Lock lock = reload_code();
+  const bool changed = lock.owns_lock();
+  if (!changed) lock.lock();
   if (changed || build_status_ != HEDDLE_OK) editor_.change([](Patch&) { return true; });
   return commit(!changed);
 }

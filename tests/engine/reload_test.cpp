@@ -93,6 +93,21 @@ TEST_CASE("a watched plugin reloads after a slow write, and code and ports are t
   CHECK(rig.messages().empty());
 }
 
+TEST_CASE("a reload is never told of before its build is on its way") {
+  const Folder folder;
+  folder.install(fixture("first/counter.so"));
+  Rig rig(stepping, {.plugins = {folder.path}});
+  rig.watch(HEDDLE_WATCH_CODE);
+  float count = 0;
+  for (int round = 0; round < 6; ++round) {
+    const bool second = round % 2 == 0;
+    folder.install(fixture(second ? "second/counter.so" : "first/counter.so"));
+    await(rig, HEDDLE_EVENT_PORTS_CHANGED);
+    count += second ? 2 : 1;
+    CHECK(rig.next() == count);
+  }
+}
+
 TEST_CASE("a plugin that goes and comes back loses no state") {
   const Folder folder;
   folder.install(fixture("first/counter.so"));
