@@ -40,6 +40,13 @@ internal static class SharingTests
         Equal(output.Evaluate().Messages.Single().Severity, Severity.Warning);
         Equal(small[0], 0);
 
+        output.Evaluate().Set(null, null);
+        patch.EndFrame();
+        patch.EndFrame();
+        That(!patch.Engine!.Diagnostics().Any());
+        Frame(front, kept);
+        Items(kept[..2], 1, 3);
+
         output.Dispose();
         patch.EndFrame();
         Items(patch.Messages);
@@ -72,6 +79,10 @@ internal static class SharingTests
         Mentions(app.MessagesOn("texture"), "cannot share with CUDA");
         Run(4);
         That(first.IsDisposed && texture!.Height == 4);
+
+        Upload<Vector4> unplanned = new(app.At("unplanned"));
+        Equal(toTexture.Update(unplanned.Update(Spread.Create(new Vector4[12]), Spread.Create(4, 3))), texture);
+        That(toTexture.Update(null) is null && texture!.IsDisposed);
     }
 
     [Planning]

@@ -130,6 +130,32 @@ internal static class StateTests
         Equal(counter.Total, 5);
     }
 
+    public static void AResetIsNotUndoneByTheEngineBefore()
+    {
+        using var folder = new Folder();
+        using var app = new App();
+        Counter counter = new(app);
+        app.Frames(9, counter.Update);
+        counter.Linked = false;
+        app.Patch.AddPluginFolder(folder.Root);
+        app.Frames(2, counter.Update);
+        app.Frames(1, counter.Update, reset: true);
+        counter.Linked = true;
+        app.Frames(3, counter.Update);
+        Equal(counter.Total, 2);
+    }
+
+    public static void ASavedUploadHasItsLatestShape()
+    {
+        using var folder = new Folder();
+        using var app = new App();
+        Upload<float> upload = new(app.At("upload"));
+        Probe<float> probe = new(app);
+        foreach (int length in new[] { 2, 7 }) app.Frames(2, () => probe.Show(upload.Update(Spread.Create(new float[length]))));
+        app.Patch.Save(folder["saved.json"]);
+        Mentions(File.ReadAllText(folder["saved.json"]).Replace(" ", ""), "\"shape\":[7]");
+    }
+
     public static void AFreeRunningLoopGetsEachValueWithItsFrame()
     {
         using var app = new App { Lockstep = false };

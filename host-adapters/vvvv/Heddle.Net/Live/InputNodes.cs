@@ -61,6 +61,7 @@ public sealed class UploadNode<T> : InputNode where T : unmanaged
         Complain(fault);
         if (fault is not null) return SignalOf("");
         unsent |= changed || rowCapacity > 0 || rowCapacity != capacity || !data.Equals(elements) || now != shape;
+        if (rowCapacity == 0 && now != shape) Patch.Restructure();
         SetStructure(ref capacity, rowCapacity);
         SetStructure(ref given, true);
         (data, shape) = (elements, now);

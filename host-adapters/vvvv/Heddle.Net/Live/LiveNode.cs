@@ -38,6 +38,8 @@ public abstract class LiveNode
     internal virtual void Abandoned() { }
     /// <summary>Before each commit, while it is in the patch. After a rewrite, the engine has the patch anew.</summary>
     internal virtual void Send(Engine engine, bool rewritten) { }
+    /// <summary>Before each commit, while it is left out of the patch.</summary>
+    internal virtual void Rest() { }
     internal virtual void Launched(Engine engine) { }
     /// <summary>Lets go of all that belongs to the present engine.</summary>
     internal virtual void LeaveEngine() { }

@@ -12,7 +12,7 @@ public sealed class LivePatch : IDisposable
     private (string Device, int Folders)? opened;
     private Engine? stateSource;
     private Profiling profiled;
-    private bool restructured = true, awaitsBuild, needsRewrite, disposed;
+    private bool restructured = true, awaitsBuild, needsRewrite, openFailed, disposed;
 
     public LivePatch() => Nodes = new NodeTable(this);
 
@@ -60,6 +60,9 @@ public sealed class LivePatch : IDisposable
     /// <summary>Starts all state afresh. A device that was lost, or could not be opened, is tried again.</summary>
     public void Reset()
     {
+        if (openFailed) opened = null;
+        stateSource?.Dispose();
+        stateSource = null;
         if (Engine is not null && !Engine.Poll().DeviceLost) Engine.Reset();
         else Close();
     }
@@ -94,7 +97,7 @@ public sealed class LivePatch : IDisposable
     {
         var wanted = (Device: Device ?? RendererDevice ?? "cuda", pluginFolders.Count);
         if (opened == wanted) return;
-        opened = wanted;
+        (opened, openFailed) = (wanted, false);
         try
         {
             // Until the new one is open, the old one goes on: a name being typed costs no state.
@@ -108,6 +111,7 @@ public sealed class LivePatch : IDisposable
         }
         catch (HeddleException error)
         {
+            openFailed = true;
             board.Post(Origin.Pins, error.Message);
         }
     }
@@ -125,6 +129,7 @@ public sealed class LivePatch : IDisposable
             try
             {
                 if (node.Path is not null) node.Send(engine, rewritten);
+                else node.Rest();
                 node.Board.Post(Origin.Call, null);
             }
             catch (HeddleException error)

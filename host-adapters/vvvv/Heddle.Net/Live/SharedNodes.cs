@@ -20,6 +20,7 @@ public sealed class SharedInputNode : InputNode
     }
 
     internal override string? Lack() => resource is null ? "it has no buffer or texture" : null;
+    internal override void Rest() => imports.Clear();
     internal override void LeaveEngine() => imports.Clear();
     internal override JsonObject Write() => new() { ["type"] = layout?.Type.ToString(), ["shape"] = JsonNode.Parse($"{layout?.Shape}") };
 
@@ -52,6 +53,8 @@ public sealed class SharedOutputNode : OutputNode
         (target, count) = (null, null);
         LeaveEngine();
     }
+
+    internal override void Rest() => LeaveEngine();
 
     internal override void LeaveEngine()
     {

@@ -23,7 +23,9 @@ public sealed class ToBuffer(NodeContext nodeContext) : IDisposable
     public Buffer? Update(Signal? input, out Buffer? drawArguments, int verticesPerInstance = 1)
     {
         SharedOutputNode node = link.Evaluate();
-        if (made != (input?.Layout, verticesPerInstance)) Remake(input?.Layout, verticesPerInstance);
+        // A new signal has no layout until its plan runs, and the last good plan writes on meanwhile.
+        Layout? wanted = input is null ? null : input.Layout ?? made.Layout;
+        if (made != (wanted, verticesPerInstance)) Remake(wanted, verticesPerInstance);
         node.Complain(fault ?? renderer.Fault);
         if (buffer is null || arguments is null || made.Layout is not { } layout) node.Set(input, null);
         else node.Set(input, Renderer.Describe(buffer, layout), layout.Counted ? Renderer.Describe(arguments, ArgumentsLayout) : null, InstanceCountAt);
@@ -71,7 +73,8 @@ public sealed class ToTexture(NodeContext nodeContext) : IDisposable
     public Texture? Update(Signal? input)
     {
         SharedOutputNode node = link.Evaluate();
-        if (made != input?.Layout) Remake(input?.Layout);
+        Layout? wanted = input is null ? null : input.Layout ?? made;
+        if (made != wanted) Remake(wanted);
         node.Complain(fault ?? renderer.Fault);
         node.Set(input, texture is not null && made is { } layout ? Renderer.Describe(texture, layout) : null);
         return texture;
