@@ -115,6 +115,7 @@ class Emitter {
 for (; @.rows_left > 0; @.next_row())
 for (@.start_run(); @.begin < @.end; @.next_piece(watch, )" +
                         std::to_string(made.index) + R"())
+_Pragma("unroll 2")
 for (i32 rank = @.begin, end = @.piece_end(); rank < end; ++rank) if (@.finds(rank)) {
 )";
     for (size_t at = loops.find('@'); at != std::string::npos; at = loops.find('@', at))

@@ -7,6 +7,7 @@
 //           if (walk.finds(rank)) ...
 //
 // Plain tests of integers, as here, take half the instructions for a row that one iterator does.
+// The last loop is unrolled only twice, as a run is often just a few points.
 
 template <int Lanes, bool Wraps>
 struct Walk {
@@ -82,7 +83,13 @@ struct Walk {
   }
 
   // A long run is cut into pieces, so that the watchdog gets its turn.
-  HD_FN i32 piece_end() const { return min(end, begin + i32(Watch::passes_between_looks)); }
+  HD_FN i32 piece_end() const {
+    const i32 last = min(end, begin + i32(Watch::passes_between_looks));
+#ifdef __CUDA_ARCH__
+    __builtin_assume(last > begin);
+#endif
+    return last;
+  }
   HD_FN void next_piece(Watch& watch, int line) {
     watch.passes += piece_end() - begin;
     begin = piece_end();

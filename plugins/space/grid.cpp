@@ -62,16 +62,17 @@ Value built(const Planner& planner, const Value& given, uint32_t axes) {
     return step.constant(lanes).constant(static_cast<int>(axes)).constant(table);
   };
   const int64_t blocks = (capacity + grid::samples - 1) / grid::samples;
-  with_sizes(launch("lay_out_grid", "lay out", chunks + 1)
-                 .read(points)
-                 .read(planner.count(given))
-                 .read(planner.convert(radius, types::f32))
-                 .read(planner.convert(periods, types::f32x3))
-                 .write(header)
-                 .write(counts)
-                 .write(totals))
-      .reference<lay_out_grid>()
-      .emit();
+  const Value count = planner.count(given);
+  const bool is_known = count.on_host() && radius.on_host() && periods.on_host();
+  Kernel first = launch(is_known ? "lay_out_known_grid" : "lay_out_grid", "lay out", chunks + 1);
+  const auto pass = [&](const Value& number, Type type) {
+    is_known ? first.by_value(number, type) : first.read(planner.convert(number, type));
+  };
+  first.read(points);
+  pass(count, types::i64);
+  pass(radius, types::f32);
+  pass(periods, types::f32x3);
+  with_sizes(first.write(header).write(counts).write(totals)).reference<lay_out_grid>().emit();
   with_sizes(launch("count_points", "count", blocks)
                  .read(points)
                  .read(header)

@@ -37,9 +37,9 @@ HD_FN int sum_of(int4 four) { return four.x + four.y + four.z + four.w; }
 HD_FN int thread_index() { return blockIdx.x * 256 + threadIdx.x; }
 
 // Block 0 chooses the cells, while each of the others clears a chunk of the counts.
-extern "C" __global__ void lay_out_grid(const float* points, const long long* count,
-                                        const float* radius, const float* periods, Header* header,
-                                        int4* counts, int* posted, int lanes, int axes, int table) {
+HD_FN void lay_out_cells(const float* points, const long long* count, const float* radius,
+                         const float* periods, Header* header, int4* counts, int* posted, int lanes,
+                         int axes, int table) {
   if (threadIdx.x == 0) posted[blockIdx.x] = 0;
   if (blockIdx.x > 0) {
     for (int k = 0; k < 4; ++k) counts[(blockIdx.x - 1) * 1024 + k * 256 + threadIdx.x] = {};
@@ -63,6 +63,20 @@ extern "C" __global__ void lay_out_grid(const float* points, const long long* co
   if (threadIdx.x != 0) return;
   made.turn = turn_for(made.axes[0], first, apart);
   *header = made;
+}
+
+extern "C" __global__ void lay_out_grid(const float* points, const long long* count,
+                                        const float* radius, const float* periods, Header* header,
+                                        int4* counts, int* posted, int lanes, int axes, int table) {
+  lay_out_cells(points, count, radius, periods, header, counts, posted, lanes, axes, table);
+}
+
+// With numbers that the host knows, no launch has to put them in memory first.
+extern "C" __global__ void lay_out_known_grid(const float* points, long long count, float radius,
+                                              float3 period, Header* header, int4* counts,
+                                              int* posted, int lanes, int axes, int table) {
+  const float periods[] = {period.x, period.y, period.z};
+  lay_out_cells(points, &count, &radius, periods, header, counts, posted, lanes, axes, table);
 }
 
 // A point's ticket says how many came to its bucket before it. Neighbouring threads with one bucket

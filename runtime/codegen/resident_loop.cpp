@@ -38,22 +38,39 @@ class LoopWriter {
   }
 
  private:
+  // A block works out its own scalars while it waits for the others' arrays.
+  void write_items(const std::vector<LoopCode::Item>& items) {
+    bool has_arrived = false;
+    for (const LoopCode::Item& item : items) {
+      if (has_arrived && !is_scalar(item)) body_.line("  loop.wait();");
+      has_arrived = item.syncs_grid || (has_arrived && is_scalar(item));
+      write_item(item);
+    }
+    if (has_arrived) body_.line("  loop.wait();");
+  }
+
+  bool is_scalar(const LoopCode::Item& next) const {
+    if (next.syncs_grid) return false;
+    if (next.kind == ItemKind::Map) return fusions_[maps_].space.empty();
+    return next.kind == ItemKind::Copy && next.slot != plan::none;
+  }
+
   void write_item(const LoopCode::Item& item) {
     if (item.kind == ItemKind::Loop) {
       body_.line("  while (loop.condition(", item.slot, ") != 0) {");
-      for (const LoopCode::Item& inner : item.bodies[0]) write_item(inner);
+      write_items(item.bodies[0]);
       body_.line("  loop.end_pass();\n  }");
     } else if (item.kind == ItemKind::Branch) {
       body_.line("  switch (loop.condition(", item.slot, ")) {");
       for (size_t number = 0; number < item.bodies.size(); ++number) {
         body_.line("  case ", number, ":");
-        for (const LoopCode::Item& inner : item.bodies[number]) write_item(inner);
+        write_items(item.bodies[number]);
         body_.line("  break;");
       }
       body_.line("  }");
     } else {
       item.kind == ItemKind::Map ? write_call() : write_copy(item);
-      body_.line(item.syncs_grid ? "  loop.sync();" : "  sync_block();");
+      body_.line(item.syncs_grid ? "  loop.arrive();" : "  sync_block();");
     }
   }
 

@@ -36,7 +36,7 @@ std::string explain(const Plan& plan, const StoredValue& value) {
              " reads it at places that only its code knows, and it is too costly to compute for "
              "each";
     case Reason::Neighbours:
-      return reader + " reads its neighbours, and no tile in shared memory can hold it";
+      return reader + " reads its neighbours, and a tile in shared memory would not fit or not pay";
     case Reason::Reduced:
       return "it is a reduction, which must be finished before " + reader + " can go on";
     case Reason::Size:

@@ -81,6 +81,48 @@ def test_a_blur_that_is_thinned_out_is_stored_at_the_smaller_size(heddle, shape)
         assert heddle.plan(patch, inputs)["bytes"] < 2.5 * IMAGE.nbytes
 
 
+def stored_blocks(heddle, patch, inputs):
+    return {each["block"] for each in heddle.plan(patch, inputs)["stored"]}
+
+
+def test_a_cheap_step_from_a_stored_value_is_not_stored_too(heddle):
+    blocks = {
+        "costly": expr(" + ".join(f"sin(x * {k})" for k in range(1, 10)), x="x"),
+        "flux": block("math.mul", a="costly", b="x"),
+        "above": block("array.roll", {"axis": 0}, x="flux", shift=1),
+        "left": block("array.roll", {"axis": 1}, x="flux", shift=1),
+        "y": expr("a + b - c", a="above", b="left", c="costly"),
+    }
+    patch, inputs = body(blocks, y="y"), {"x": IMAGE}
+    assert stored_blocks(heddle, patch, inputs) == {"costly", "y"}
+    costly = sum(np.sin(IMAGE * k) for k in range(1, 10))
+    expected = np.roll(costly * IMAGE, 1, 0) + np.roll(costly * IMAGE, 1, 1) - costly
+    assert np.allclose(heddle.run(patch, inputs)["y"], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("side", "channels"), [(4, 3), (7, 3), (12, 4), (16, 3)])
+def test_squares_are_pooled_in_one_kernel_one_axis_after_the_other(heddle, side, channels):
+    squares = np.random.default_rng(side).random((19, side, 37, side, channels), np.float32)
+    blocks = {
+        "across": block("array.max", {"axis": 3}, x="x"),
+        "down": block("array.sum", {"axis": 1}, x="across"),
+    }
+    patch, inputs = body(blocks, y="down"), {"x": squares}
+    assert stored_blocks(heddle, patch, inputs) == {"down"}
+    fused, apart = (heddle.run(patch, inputs, flags=f)["y"] for f in ([], ["--no-fusion"]))
+    assert np.array_equal(fused, apart)
+    assert np.allclose(fused, squares.max(3).sum(1))
+
+
+@pytest.mark.parametrize(("code", "launches"), [("y", 1), ("y.sample(here.uv * 0.5)", 2)])
+def test_a_stencil_that_also_gathers_gets_no_tile(cli, code, launches):
+    blocks = {
+        "curl": expr("x.at(1, 0) - x.at(-1, 0) - x.at(0, 1) + x.at(0, -1)", x="x"),
+        "y": expr(f"c.at(1, 0) - c.at(0, 1) + {code}", c="curl", y="x"),
+    }
+    assert cli.plan(body(blocks, y="y"), {"x": IMAGE})["launches"] == launches
+
+
 @pytest.mark.parametrize("flags", [[], ["--no-fusion"]])
 def test_forty_stencils_need_at_most_four_images(cli, flags):
     assert cli.plan(stencil_chain(40), {"x": IMAGE}, flags)["bytes"] <= 4 * IMAGE.nbytes

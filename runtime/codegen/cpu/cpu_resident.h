@@ -7,7 +7,8 @@ struct Resident : ResidentScalars {
 
   static bool leads_block() { return true; }
   static bool in_first_block() { return true; }
-  void sync() {}
+  void arrive() {}
+  void wait() {}
   void end_pass() {}
   void finish() {}
   static void copy_in_block(u8* target, const u8* source, int bytes) {

@@ -16,14 +16,17 @@ struct Resident : ResidentScalars {
   HD_FN static bool in_first_block() { return blockIdx.x == 0; }
 
   // The blocks' shares add up to 2^31, so the last to arrive flips the top bit.
-  HD_FN void sync() {
+  HD_FN void arrive() {
     is_odd = !is_odd;
     __syncthreads();
+    if (gridDim.x == 1 || !leads_block()) return;
+    const u32 share = in_first_block() ? 0x80000000U - (gridDim.x - 1) : 1;
+    asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(memory.gate), "r"(share)
+                 : "memory");
+  }
+  HD_FN void wait() const {
     if (gridDim.x == 1) return;
     if (leads_block()) {
-      const u32 share = in_first_block() ? 0x80000000U - (gridDim.x - 1) : 1;
-      asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(memory.gate), "r"(share)
-                   : "memory");
       for (u32 seen = u32(!is_odd) << 31; (seen >> 31 != 0) != is_odd;)
         asm volatile("ld.acquire.gpu.global.u32 %0, [%1];"
                      : "=r"(seen)
@@ -31,6 +34,10 @@ struct Resident : ResidentScalars {
                      : "memory");
     }
     __syncthreads();
+  }
+  HD_FN void sync() {
+    arrive();
+    wait();
   }
 
   // Two places in turn, since the first block may be one barrier ahead of another.

@@ -10,9 +10,14 @@
 #else
 #define HD_CELLS(chunk) HD_UNROLL for (int k = 0; k < chunk.count(); ++k)
 #endif
-#define HD_KERNEL(threads)                              \
-  extern "C" __global__ void __launch_bounds__(threads) \
-      heddle_map(const __grid_constant__ Arguments a)
+#ifdef HD_RESIDENT
+// Left to itself, ptxas saves registers for more blocks, and each pass waits on loads in turn.
+#define HD_BOUNDS(threads) __launch_bounds__(threads, 1)
+#else
+#define HD_BOUNDS(threads) __launch_bounds__(threads)
+#endif
+#define HD_KERNEL(threads) \
+  extern "C" __global__ void HD_BOUNDS(threads) heddle_map(const __grid_constant__ Arguments a)
 
 #ifndef HD_NO_GRAPH
 extern "C" __device__ void cudaGraphSetConditional(unsigned long long handle, unsigned value);

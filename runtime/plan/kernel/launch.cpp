@@ -5,6 +5,19 @@ namespace {
 
 int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
+// One element keeps enough loads in flight, and has no index arithmetic to share with the next.
+bool is_wide_stream(const Task& task, const Fusion& fusion) {
+  const auto is_in_step = [](const Fusion::Op& op) {
+    return op.kind == Fusion::Kind::Load || op.kind == Fusion::Kind::Value ||
+           (op.kind == Fusion::Kind::Map && op.field == none &&
+            std::ranges::count(op.operands, Access::Element, &Fusion::Operand::access) ==
+                std::ssize(op.operands));
+  };
+  return !task.in_loop && !task.needs_coordinates &&
+         task.loaded_bytes >= tuning::single_bytes_in_flight &&
+         std::ranges::all_of(fusion.ops, is_in_step);
+}
+
 // Only the code decides, never an extent: a resize must not compile.
 uint8_t choose_cells(const Task& task, const Fusion& fusion,
                      std::span<const MapFunction> functions) {
@@ -20,6 +33,7 @@ uint8_t choose_cells(const Task& task, const Fusion& fusion,
   }
   if (task.cost > most_cost || 2 * task.loaded_bytes > tuning::bytes_in_flight) return 1;
   if (task.in_loop) return 2;  // Its barriers wait for the slowest thread.
+  if (is_wide_stream(task, fusion)) return 1;
   if (4 * task.loaded_bytes > tuning::bytes_in_flight) return 2;
   return 4;
 }
@@ -257,7 +271,8 @@ uint32_t most_waves(const Job& job, const Fusion& fusion) {
     start += job.graph.nodes[id].domain.rank() == 0 ? job.graph.nodes[id].cost : 0;
   if (start > tuning::slow_start_cost && job.task.cost < start * tuning::outweighs_start)
     return tuning::slow_start_waves;
-  return has_loops(job) || fusion.has_row() || fusion.tiling ? 0 : tuning::usual_waves;
+  if (has_loops(job) || fusion.has_row() || fusion.tiling) return 0;
+  return is_wide_stream(job.task, fusion) ? 0 : tuning::usual_waves;
 }
 
 }  // namespace

@@ -156,13 +156,16 @@ Demand Forms::share(ValueId value, const Demand& neighbours, TileNeeds& tile, bo
 }
 
 bool Forms::is_worth_sharing(const Demand& neighbours, uint32_t cost) {
-  const Reach& reach = graph_.nodes[neighbours.reader].uses[neighbours.use].reach;
+  const Node& reader = graph_.nodes[neighbours.reader];
+  const Reach& reach = reader.uses[neighbours.use].reach;
   const uint32_t furthest = std::ranges::max(reach.along);
   const Group& group = groups_[neighbours.group];
   if (group.space.has_row() || group.has_effect || (!reach.bounded && cost > tuning::fallback_cost))
     return false;
-  return furthest >= tuning::far_reach || group.tile.has_planes() ||
-         cost > (furthest > 1 ? tuning::load_cost : tuning::cheap_cost);
+  if (furthest >= tuning::far_reach || group.tile.has_planes()) return true;
+  // Gathers wait for each other, so they need the threads that a tile would take away.
+  if (std::ranges::count(reader.uses, Access::Gather, &Use::access) > 0) return false;
+  return cost > (furthest > 1 ? tuning::load_cost : tuning::cheap_cost);
 }
 
 void Forms::share_stored(ValueId value, GroupId home, std::vector<Storage>& storage) {

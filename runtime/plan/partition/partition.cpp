@@ -100,6 +100,28 @@ bool Partitioner::has_room(NodeId id, const Wanted& wanted) {
   });
 }
 
+// A costly operand that one of these kernels also wants for itself will be stored whatever becomes
+// of this node. It then costs only a load.
+uint32_t Partitioner::cost_beside_stored(NodeId id, const Wanted& wanted) {
+  const Node& node = graph_.nodes[id];
+  const auto is_among_readers = [&](const Demand& demand) {
+    return std::ranges::count(wanted, groups_.find(demand.group), &Demand::group) > 0;
+  };
+  const uint32_t whole = weights_.nodes[id].cost;
+  if (node.kind != NodeKind::Map || node.reduces()) return whole;
+  uint32_t cost = node.cost;
+  for (const Use& use : node.uses) {
+    if (use.access != Access::Element || cost >= whole) return whole;
+    const Value& value = graph_.values[use.value];
+    if (value.shape.rank() == 0) continue;
+    const uint32_t made = value.origin == Origin::Computed ? weights_.nodes[value.index].cost : 0;
+    const bool is_stored = made > tuning::store_cost + 2 * tuning::load_cost &&
+                           std::ranges::any_of(demands_.of(use.value), is_among_readers);
+    cost += is_stored ? tuning::load_cost : std::max(made, tuning::load_cost);
+  }
+  return std::min(cost, whole);
+}
+
 // Why it cannot be computed wherever it is read; none if it can.
 Reason Partitioner::objection(NodeId id, const Wanted& wanted) {
   const Weight& weight = weights_.nodes[id];
@@ -130,7 +152,8 @@ Reason Partitioner::objection(NodeId id, const Wanted& wanted) {
   }
   if (dims.empty() && weight.cost <= tuning::uniform_cost) return Reason::None;
   const float stored = tuning::store_cost + work * tuning::load_cost;
-  return (work - 1) * static_cast<float>(weight.cost) <= stored ? Reason::None : reason;
+  const auto pays = [&](uint32_t cost) { return (work - 1) * static_cast<float>(cost) <= stored; };
+  return pays(weight.cost) || pays(cost_beside_stored(id, wanted)) ? Reason::None : reason;
 }
 
 void Partitioner::decide(NodeId id) {

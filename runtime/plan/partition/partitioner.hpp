@@ -45,6 +45,7 @@ class Partitioner {
   uint32_t charge(NodeId id) const;
   uint32_t unrolled_terms(NodeId id) const;
   bool has_room(NodeId id, const Wanted& wanted);
+  uint32_t cost_beside_stored(NodeId id, const Wanted& wanted);
   Reason objection(NodeId id, const Wanted& wanted);
   void decide(NodeId id);
   void repeat_scalar(NodeId id);

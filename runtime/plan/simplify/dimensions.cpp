@@ -1,6 +1,6 @@
 // Code may depend on which axes are one dimension, and on the extents of the small ones. Both
 // follow from how the patch is wired, never from two numbers that happen to be equal.
-#include "plan/ir/graph.hpp"
+#include "plan/ir/axes.hpp"
 
 namespace heddle::plan {
 namespace {
@@ -8,7 +8,10 @@ namespace {
 class Finder {
  public:
   explicit Finder(Graph& graph)
-      : graph_(graph), values_(graph.value_dims), is_known_(graph.values.size()) {
+      : graph_(graph),
+        values_(graph.value_dims),
+        is_known_(graph.values.size()),
+        terms_(graph.values.size(), 1) {
     values_.resize(graph.values.size());
     graph.domain_dims.resize(graph.nodes.size());
   }
@@ -117,6 +120,31 @@ class Finder {
       carry(node, domain);
     }
     if (node.count != 0) set(domain[0]).is_counted = true;
+    if (node.kind == NodeKind::Map || node.kind == NodeKind::Move) count_terms(node, domain);
+  }
+
+  // Short reductions in a chain are unrolled into each other. Once that is more than a thread
+  // holds, one down columns becomes a loop, as it would if one block reduced all their axes.
+  void count_terms(const Node& node, const Dims& domain) {
+    int64_t terms = 1;
+    for (const Use& use : node.uses) {
+      if (terms_[use.value] > terms &&
+          graph_.values[use.value].shape.elements() == node.domain.elements())
+        terms = terms_[use.value];
+    }
+    const bool is_chained = terms > 1;
+    bool has_columns = false;
+    for (size_t axis = domain.size(); axis-- > 0;) {
+      const bool is_short = node.domain[axis] <= tuning::small_extent;
+      if (!has_axis(node.axes, axis) || !node.reduces()) {
+        has_columns |= !is_short;
+        continue;
+      }
+      terms = is_short ? std::min(terms * node.domain[axis], tuning::owned_elements + 1) : 1;
+      set(domain[axis]).is_spread |= is_chained && has_columns && terms > tuning::owned_elements;
+    }
+    for (const Definition& definition : node.definitions)
+      terms_[definition.value] = static_cast<uint8_t>(terms);
   }
 
   Dims broadcast_uses(const Node& node) {
@@ -264,6 +292,7 @@ class Finder {
   Graph& graph_;
   std::vector<Dims>& values_;
   std::vector<bool> is_known_;
+  std::vector<uint8_t> terms_;  // For each value: how many elements one of its own is made from.
   std::vector<Set> sets_;
   std::vector<std::pair<DimId, std::vector<DimId>>> joins_;
 };
