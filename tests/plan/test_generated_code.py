@@ -86,6 +86,14 @@ def test_new_bounds_and_shifts_change_no_code(cli):
     assert kernels(cli, moved(1, 0, 0.5)) == kernels(cli, moved(32, -7, 9.0))
 
 
+def test_a_slice_that_happens_to_be_whole_changes_no_code(cli):
+    def pooled(start):
+        blocks = {"a": along("max", "x", 3), "b": cut("a", 0, start=start)}
+        return on(blocks | {"y": along("sum", "b", 1)}, x=[40, 16, 37, 16, 4])
+
+    assert kernels(cli, pooled(0)) == kernels(cli, pooled(1))
+
+
 def test_names_change_no_code(cli):
     def named(name):
         blocks = {"a": expr("x.at(1, 0) + x", x="x"), "y": expr(f"{name}.at(0, 1)", **{name: "a"})}

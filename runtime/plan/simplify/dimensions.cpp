@@ -123,28 +123,41 @@ class Finder {
     if (node.kind == NodeKind::Map || node.kind == NodeKind::Move) count_terms(node, domain);
   }
 
-  // Short reductions in a chain are unrolled into each other. Once that is more than a thread
-  // holds, one down columns becomes a loop, as it would if one block reduced all their axes.
+  // Short reductions in a chain are unrolled into each other. Where that would be too much for one
+  // kernel, one down columns becomes a loop, as it would if one block reduced all their axes.
   void count_terms(const Node& node, const Dims& domain) {
-    int64_t terms = 1;
-    for (const Use& use : node.uses) {
-      if (terms_[use.value] > terms &&
-          graph_.values[use.value].shape.elements() == node.domain.elements())
-        terms = terms_[use.value];
-    }
+    uint32_t terms = terms_passed_to(node, domain);
     const bool is_chained = terms > 1;
+    int64_t channels = 1;
     bool has_columns = false;
-    for (size_t axis = domain.size(); axis-- > 0;) {
-      const bool is_short = node.domain[axis] <= tuning::small_extent;
-      if (!has_axis(node.axes, axis) || !node.reduces()) {
-        has_columns |= !is_short;
-        continue;
+    for (size_t axis = domain.size(); node.reduces() && axis-- > 0;) {
+      Set& dim = set(domain[axis]);
+      const bool is_short = !dim.is_open && dim.extent <= tuning::small_extent;
+      if (has_axis(node.axes, axis)) {
+        terms = is_short ? std::min<uint32_t>(terms * dim.extent, UINT16_MAX) : 1;
+        dim.is_spread |= is_chained && has_columns && terms * channels > tuning::unrolled_node_cost;
+      } else if (!is_short) {
+        has_columns = true;
+      } else if (!has_columns && dim.extent <= tuning::channel_extent) {
+        channels *= dim.extent;
       }
-      terms = is_short ? std::min(terms * node.domain[axis], tuning::owned_elements + 1) : 1;
-      set(domain[axis]).is_spread |= is_chained && has_columns && terms > tuning::owned_elements;
     }
     for (const Definition& definition : node.definitions)
-      terms_[definition.value] = static_cast<uint8_t>(terms);
+      terms_[definition.value] = static_cast<uint16_t>(terms);
+  }
+
+  // From operands of which each element goes into just one of the node's.
+  uint32_t terms_passed_to(const Node& node, const Dims& domain) {
+    if (node.kind == NodeKind::Move)
+      return node.movement->map.kind == IndexMap::Kind::Axes ? 1 : terms_[node.uses[0].value];
+    const auto is_same = [&](DimId a, DimId b) { return root(a) == root(b); };
+    uint32_t terms = 1;
+    for (const Use& use : node.uses) {
+      if (terms_[use.value] > terms && use.access == Access::Element &&
+          std::ranges::equal(values_[use.value], domain, is_same))
+        terms = terms_[use.value];
+    }
+    return terms;
   }
 
   Dims broadcast_uses(const Node& node) {
@@ -292,7 +305,7 @@ class Finder {
   Graph& graph_;
   std::vector<Dims>& values_;
   std::vector<bool> is_known_;
-  std::vector<uint8_t> terms_;  // For each value: how many elements one of its own is made from.
+  std::vector<uint16_t> terms_;  // For each value: how many elements one of its own is made from.
   std::vector<Set> sets_;
   std::vector<std::pair<DimId, std::vector<DimId>>> joins_;
 };
