@@ -124,9 +124,9 @@ Verdict memory_outputs(Subject& subject) {
 Verdict memory_host_leaks(Subject& subject) {
   if (!platform::heap_bytes_in_use()) return skip("this system does not tell the heap's size");
   const std::function<void()> life = life_of(subject);
-  // NVIDIA's libraries keep a little for each handle that they ever made.
+  // NVIDIA's libraries keep a little for each handle that they ever made: cuDNN 9, 77 KiB.
   const bool uses_driver = subject.job().has_gpu() && !subject.is_only_maps();
-  const int64_t harmless = uses_driver ? 32768 : 512;
+  const int64_t harmless = uses_driver ? 131072 : 512;
   const auto measure = [] { return platform::heap_bytes_in_use().value_or(0); };
   const int64_t growth = steady_growth(life, measure, uses_driver ? 2 : 8, harmless);
   if (growth <= harmless) return pass();
