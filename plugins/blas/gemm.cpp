@@ -14,15 +14,21 @@ bool equals(const Call& call, size_t operand, float number) {
   return call.value<std::complex<float>>(operand) == number;
 }
 
+// What takes room there is the partial results of an inner axis that cuBLAS splits.
+size_t workspace_for(const Call& call) {
+  constexpr int64_t shortest_split = 256;
+  return call.config<Gemm>().k < shortest_split ? Cublas::least_workspace : Cublas::most_workspace;
+}
+
 class GemmRecorder {
  public:
   explicit GemmRecorder(const Call& call) : cublas_(Cublas::shared(call)) {
-    call.need_workspace(Cublas::workspace_bytes);
+    call.need_workspace(workspace_for(call));
   }
 
   // cuBLAS is column-major, and so sees each matrix transposed: it is asked for c' = b' a'.
   void record(const Call& call) const {
-    cublasHandle_t handle = cublas_.begin(call);
+    cublasHandle_t handle = cublas_.begin(call, workspace_for(call));
     if (equals(call, Gemm::Alpha, 0) && equals(call, Gemm::Beta, 1)) {
       // cuBLAS may return at once from a call that changes nothing, and a capture cannot be empty.
       auto* scratch = static_cast<float*>(call.workspace());

@@ -23,8 +23,9 @@ class Cublas : VendorLibrary {
                 "these casts compile only if the header has such signatures");
 
  public:
-  // What NVIDIA advises for Hopper and later; less rules out some of its kernels.
-  static constexpr size_t workspace_bytes = size_t{32} << 20;
+  // The workspace that NVIDIA advises before Hopper, and from then on.
+  static constexpr size_t least_workspace = size_t{4} << 20;
+  static constexpr size_t most_workspace = size_t{32} << 20;
 
   static const Cublas& shared(const Call& call) {
     return call.object<Cublas>("cublas", [&] { return std::make_unique<Cublas>(call); });
@@ -40,7 +41,7 @@ class Cublas : VendorLibrary {
   ~Cublas() { destroy_(handle_); }
 
   // The handle, ready to record. It uses the first `workspace_bytes` of the step's workspace.
-  cublasHandle_t begin(const Call& call) const {
+  cublasHandle_t begin(const Call& call, size_t workspace_bytes) const {
     check(set_stream_(handle_, call.stream<cudaStream_t>()));  // This forgets the workspace.
     check(set_workspace_(handle_, call.workspace(), workspace_bytes));
     return handle_;

@@ -19,7 +19,7 @@ class LapackRecorder {
     if (routine_ == Routine::Solve) {
       cublas_ = &Cublas::shared(call);
       transpose_ = std::make_unique<Transposer>(call, call.layout(0).type);
-      reserve(Cublas::workspace_bytes);
+      reserve(Cublas::most_workspace);
       matrix_at_ = reserve(call.size(0));
       sides_at_ = reserve(call.size(1));
       pivots_at_ = reserve(sizeof(int) * static_cast<size_t>(n_));
@@ -77,7 +77,7 @@ class LapackRecorder {
 
   // Five calls into two libraries, in one child graph.
   void solve(const Call& call) const {
-    cublasHandle_t blas = cublas_->begin(call);
+    cublasHandle_t blas = cublas_->begin(call, Cublas::most_workspace);
     auto* matrix = at<float>(call, matrix_at_);
     auto* sides = at<float>(call, sides_at_);
     cublas_->check((*transpose_)(blas, n_, n_, call.data<float>(0), matrix));

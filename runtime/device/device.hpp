@@ -14,6 +14,7 @@ struct Memory {
   std::byte* address = nullptr;
   uint64_t bytes = 0;
   bool has_guard_bands = false;
+  std::shared_ptr<const Memory> whole = nullptr;  // If it is part of another.
 };
 using MemoryPtr = std::shared_ptr<const Memory>;
 

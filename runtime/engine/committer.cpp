@@ -73,7 +73,7 @@ commit::Ticket Committer::commit(bool may_plan_here) {
   Outcome outcome{.start = Clock::now()};
   const RevisionPtr revision = editor.revise();
   const Need uploads = data.inputs.need(runner.instance());
-  const uint32_t value_levels = levels_of_edited_values();
+  const uint32_t value_levels = match_edited_values();
   const bool restores = staged_.restore != nullptr;
   const bool is_at_rest = runner.instance() != nullptr && state_.building == 0 && !state_.failed;
   const bool needs_build = revision || uploads == Need::NewPlan || value_levels == plan::cold ||
@@ -121,8 +121,9 @@ commit::Ticket Committer::announce(Outcome outcome, const commit::Committed& eve
   return outcome.ticket;
 }
 
-// The levels at which the running plan can take them: `cold` if it cannot.
-uint32_t Committer::levels_of_edited_values() {
+// Finds their parameters in the running plan, and gives the levels at which that can take them:
+// `cold` if it cannot.
+uint32_t Committer::match_edited_values() {
   const Instance* running = parts_.runner.instance();
   edited_parameters_.clear();
   uint32_t levels = 0;

@@ -52,7 +52,7 @@ class Committer {
     Ticket ticket = 0;
   };
 
-  uint32_t levels_of_edited_values();
+  uint32_t match_edited_values();
   bool record_edited_values();
   bool take_edited_values(bool shows, bool reaches_build);
   bool may_mend(std::string_view key) const;

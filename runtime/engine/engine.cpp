@@ -32,6 +32,7 @@ std::shared_ptr<device::Device> open_device(const EngineOptions& options,
 plan::Options planning_for(const EngineOptions& options, const device::Device* device) {
   plan::Options planning = options.planning;
   planning.verify = options.guard_bands;
+  planning.pack = !options.guard_bands;  // Bands lie around an allocation.
   if (device != nullptr) planning.card = device->size();
   if (planning.limits) planning.card = planning.limits->size();
   planning.reside =

@@ -13,7 +13,7 @@ heddle_layer(plan
   kernel/adjoining.cpp kernel/evaluator.cpp kernel/form_loops.cpp kernel/form_rows.cpp
   kernel/form_tiles.cpp
   kernel/kernel_step.cpp kernel/launch.cpp kernel/readers.cpp kernel/resident.cpp kernel/tree_builder.cpp
-  memory/place.cpp memory/schedule.cpp memory/scopes.cpp
+  memory/pack.cpp memory/place.cpp memory/schedule.cpp memory/scopes.cpp
   assemble/order.cpp assemble/second_pass.cpp assemble/stamp.cpp
   USES patch catalog)
 heddle_embed(heddle_plan lower/argument_types.cu lower/scan.cu)

@@ -155,9 +155,7 @@ void hold_to_card(const Plan& plan, const CardLimits& card) {
       found.error(plan.site(step).place(), plan.within(step) + error.what());
     }
   }
-  uint64_t bytes = 0;
-  for (const Buffer& buffer : plan.buffers) bytes += buffer.bytes;
-  if (bytes > card.memory_bytes) {
+  if (const uint64_t bytes = plan.device_bytes(); bytes > card.memory_bytes) {
     const Buffer& largest = *std::ranges::max_element(plan.buffers, {}, &Buffer::bytes);
     found.error(plan.site(largest.block).place(),
                 "the patch's buffers take " + size_text(bytes) + ", and the " + card.name() +

@@ -20,6 +20,7 @@ Plan compile(std::shared_ptr<const FlatPatch> patch, const Options& options, Pri
   after("allocate", plan);
   if (options.fuse && options.reside) make_resident(plan);
   order(plan);
+  pack(plan, options.reuse && options.pack);
   plan.profile.level = options.profile;
   if (options.profile >= Profile::steps) stamp(plan);
   after("assemble", plan);

@@ -28,6 +28,15 @@ struct Before {
   }
 };
 
+// As far as the plans can tell.
+bool has_moved(const Plan& before, const Plan& after, uint32_t buffer) {
+  const Buffer& old = before.buffers[buffer];
+  const Buffer& now = after.buffers[buffer];
+  return old.allocation != none && now.allocation != none &&
+         (old.offset != now.offset ||
+          before.allocations[old.allocation] != after.allocations[now.allocation]);
+}
+
 uint32_t step_levels(const Before& before, const Step& a, const Plan& after, const Step& b) {
   uint32_t levels = 0;
   const bool same_callbacks =
@@ -45,7 +54,9 @@ uint32_t step_levels(const Before& before, const Step& a, const Plan& after, con
     const Binding& old = a.bindings[i];
     const Binding& now = b.bindings[i];
     if (old.kind != Binding::Kind::Parameter || now.kind != Binding::Kind::Parameter) {
-      levels |= old != now ? warm : 0U;
+      const bool differs = old != now || (now.kind == Binding::Kind::Address &&
+                                          has_moved(before.plan, after, now.index));
+      levels |= differs ? warm : 0U;
     } else if (const Parameter& value = after.parameters[now.index];
                value.source <= Parameter::Source::Value && value.value != before.value(old.index)) {
       levels |= value.source == Parameter::Source::Value || levels == 0 ? hot : 0U;

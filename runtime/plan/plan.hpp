@@ -33,6 +33,17 @@ struct Buffer {
   uint64_t bytes = 0;
   BlockId block = no_block;  // The first to use it.
   std::shared_ptr<const Array> contents;
+  uint32_t allocation =
+      none;  // Of a temporary or of tickets. The others have memory to themselves.
+  uint64_t offset = 0;
+};
+
+// Memory in which buffers lie, side by side or one after another.
+struct Allocation {
+  uint64_t bytes = 0;
+  uint64_t zeroed = 0;  // How many of its first bytes are tickets.
+
+  auto operator<=>(const Allocation&) const = default;
 };
 
 struct Location {
@@ -266,6 +277,7 @@ struct Plan {
   std::vector<BlockFacts> blocks;
   std::vector<Parameter> parameters;
   std::vector<Buffer> buffers;
+  std::vector<Allocation> allocations;
   std::vector<Step> steps;
   StepList root;
   uint32_t conditions = 0;
@@ -284,6 +296,8 @@ struct Plan {
   const BlockSite& site(const Step& step) const {
     return site(step.blocks.empty() ? no_block : step.blocks[0]);
   }
+  // Library workspaces aside.
+  uint64_t device_bytes() const;
   // The paths of all its blocks.
   std::string label(const Step& step) const;
   // For a message on its block: `in the step "rows", `, if the block has several.
@@ -301,6 +315,7 @@ struct BoundInput {
 struct Options {
   bool fuse = true;
   bool reuse = true;
+  bool pack = true;     // Whether buffers may share an allocation.
   bool reside = true;   // Whether a loop may become one cooperative kernel.
   bool verify = false;  // After each pass.
   bool check_arguments = false;

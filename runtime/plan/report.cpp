@@ -136,14 +136,20 @@ Json to_json(const Layout& layout, Json fields) {
   return fields;
 }
 
+uint64_t Plan::device_bytes() const {
+  uint64_t bytes = 0;
+  for (const Allocation& allocation : allocations) bytes += allocation.bytes;
+  for (const Buffer& buffer : buffers) {
+    if (buffer.allocation == none && buffer.kind != Buffer::Kind::Status) bytes += buffer.bytes;
+  }
+  return bytes;
+}
+
 Json to_json(const Plan& plan) {
   const auto launches = std::ranges::count_if(plan.steps, [](const Step& step) {
     return step.kind <= StepKind::Capture && step.start_when.empty() && !step.is_second_pass &&
            !step.is_stamp;
   });
-  uint64_t bytes = 0;
-  for (const Buffer& buffer : plan.buffers)
-    bytes += buffer.kind == Buffer::Kind::Status ? 0 : buffer.bytes;
   const auto input = [&](const Input& each) {
     return to_json(each.layout, Json::object({{"name", plan.site(each.block).path}}));
   };
@@ -151,16 +157,20 @@ Json to_json(const Plan& plan) {
     return to_json(each.layout, Json::object({{"name", each.name}, {"buffer", each.data.buffer}}));
   };
   const auto buffer = [&](const Buffer& each) {
-    return Json::object({{"kind", name_of(each.kind)},
-                         {"name", plan.site(each.block).path},
-                         {"bytes", each.bytes}});
+    Json json = Json::object({{"kind", name_of(each.kind)},
+                              {"name", plan.site(each.block).path},
+                              {"bytes", each.bytes}});
+    if (each.allocation == none) return json;
+    json.set("allocation", each.allocation);
+    json.set("offset", each.offset);
+    return json;
   };
   const auto stored = [&](const StoredValue& each) {
     return to_json(each.layout, Json::object({{"block", plan.site(each.block).path},
                                               {"why", explain(plan, each)}}));
   };
   return Json::object({{"launches", launches},
-                       {"bytes", bytes},
+                       {"bytes", plan.device_bytes()},
                        {"steps", steps_to_json(plan, plan.root)},
                        {"inputs", Json::array_of(plan.inputs, input)},
                        {"outputs", Json::array_of(plan.outputs, output)},

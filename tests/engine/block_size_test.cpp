@@ -29,7 +29,10 @@ int allocations_in_drag(int from_rows, int to_rows) {
 
 }  // namespace
 
-TEST_CASE("a large buffer whose size stays gets no room to spare") {
+TEST_CASE("a buffer whose size stays gets no room to spare") {
+  CHECK(block_size(0, Idle{}) == 512);
+  CHECK(block_size(3072, Idle{}) == 3072);
+  CHECK(block_size(144'000, Idle{}) == 144'384);
   CHECK(block_size(1080 * row, Idle{}) == 1080 * row);
   CHECK(block_size(1080 * row + 4, Idle{}) == 1080 * row + 512);
   CHECK(block_size(1080 * row, Idle{{4096, 0}, {4320 * row, 0}}) == 1080 * row);
@@ -43,4 +46,5 @@ TEST_CASE("a freed block serves a buffer that nearly fills it") {
 TEST_CASE("a size dragged to its double, or its half, allocates about twice for each class") {
   CHECK(allocations_in_drag(1000, 2000) <= 2 * 9 + 2);
   CHECK(allocations_in_drag(2000, 1000) <= 2 * 9 + 2);
+  CHECK(allocations_in_drag(16, 32) <= 2 * 9 + 2);
 }

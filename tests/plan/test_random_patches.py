@@ -47,6 +47,7 @@ def test_agrees_with_numpy_and_with_itself_unfused(heddle: Heddle, seed: int) ->
 
     fused = heddle.run(patch, flags=["--guard-bands"])
     unfused = heddle.run(patch, flags=["--guard-bands", "--no-fusion"])
+    packed = heddle.run(patch, flags=["--no-fusion"])  # Guard bands keep buffers apart.
     faults = [
         f'output {name} ("{value.link}"), {comparison}: {fault}'
         for name, value in draft.outputs.items()
@@ -54,6 +55,7 @@ def test_agrees_with_numpy_and_with_itself_unfused(heddle: Heddle, seed: int) ->
             "fused against NumPy": against_numpy(fused[name], value),
             "unfused against NumPy": against_numpy(unfused[name], value),
             "fused against unfused": bit_for_bit(fused[name], unfused[name]),
+            "packed against apart": bit_for_bit(packed[name], unfused[name]),
         }.items()
         if fault
     ]

@@ -1,7 +1,8 @@
 #include "engine/build/assemble.hpp"
 
-#include <numeric>
 #include <unordered_set>
+
+#include "engine/build/memory.hpp"
 
 namespace heddle {
 namespace {
@@ -40,120 +41,16 @@ bool make_plan(Build& build, device::Device* device, bool may_wait) {
 
 void report_largest_buffers(const plan::Plan& plan, Diagnostics& diagnostics) {
   std::vector<const Buffer*> buffers;
-  uint64_t total = 0;
-  for (const Buffer& buffer : plan.buffers) total += buffers.emplace_back(&buffer)->bytes;
+  buffers.reserve(plan.buffers.size());
+  for (const Buffer& buffer : plan.buffers) buffers.push_back(&buffer);
   std::ranges::sort(buffers, std::greater(), &Buffer::bytes);
-  std::string text = "the device has no room for the " + size_text(total) +
+  std::string text = "the device has no room for the " + size_text(plan.device_bytes()) +
                      " that this patch needs. The largest buffers are those of ";
   for (size_t i = 0; i < buffers.size() && i < 5; ++i) {
     text += (i > 0 ? ", " : "") + in_quotes(plan.site(buffers[i]->block).path) + " (" +
             size_text(buffers[i]->bytes) + ")";
   }
   diagnostics.error(plan.site(buffers.empty() ? plan::no_block : buffers[0]->block).place(), text);
-}
-
-device::MemoryPtr new_buffer(const Buffer& buffer, device::Device& device) {
-  if (buffer.kind == Buffer::Kind::Status) {
-    device::MemoryPtr words = device.allocate_pinned(buffer.bytes);
-    std::memset(words->address, 0, buffer.bytes);
-    return words;
-  }
-  device::MemoryPtr memory = device.allocate(buffer.bytes);
-  if (buffer.kind == Buffer::Kind::Constant)
-    device.copy_now(memory->address, buffer.contents->bytes.data(), buffer.bytes);
-  if (buffer.kind == Buffer::Kind::Tickets) device.fill_now(memory->address, 0, buffer.bytes);
-  return memory;
-}
-
-// Only one plan runs at a time, so the two can share what holds nothing between frames.
-bool can_share(const plan::Plan& before, const plan::Plan& after, size_t index) {
-  const Buffer& old = before.buffers[index];
-  const Buffer& now = after.buffers[index];
-  if (old.kind != now.kind || old.bytes != now.bytes || now.kind == Buffer::Kind::State)
-    return false;
-  if (now.kind == Buffer::Kind::Status) return before.status_words == after.status_words;
-  return now.kind != Buffer::Kind::Constant || old.contents == now.contents ||
-         old.contents->bytes == now.contents->bytes;
-}
-
-std::vector<device::MemoryPtr> find_memory(const Build& build, device::Device& device) {
-  const plan::Plan& plan = *build.plan;
-  std::vector<device::MemoryPtr> memory(plan.buffers.size());
-  for (const plan::Input& input : plan.inputs) {
-    if (input.buffer != none)
-      memory[input.buffer] = build.inputs.at(plan.site(input.block).path).memory;
-  }
-  for (const plan::State& state : plan.states) {
-    for (size_t i = 0; i < state.parts.size(); ++i) {
-      if (state.parts[i].buffer != none)
-        memory[state.parts[i].buffer] = build.states.memory_for(plan, state, i, false);
-      if (state.parts[i].partner != none)
-        memory[state.parts[i].partner] = build.states.memory_for(plan, state, i, true);
-    }
-  }
-  // First at the same place, which leaves the steps' addresses as they are.
-  const Predecessor& old = build.predecessor;
-  std::unordered_multimap<uint64_t, device::MemoryPtr> spare;
-  std::unordered_map<const Array*, device::MemoryPtr> uploaded;
-  for (size_t i = 0; i < old.memory.size(); ++i) {
-    if (const auto& contents = old.plan->buffers[i].contents)
-      uploaded[contents.get()] = old.memory[i];
-    if (i < memory.size() && !memory[i] && can_share(*old.plan, plan, i)) {
-      memory[i] = old.memory[i];
-    } else if (old.plan->buffers[i].kind == Buffer::Kind::Temporary) {
-      spare.emplace(old.memory[i]->bytes, old.memory[i]);
-    }
-  }
-  for (size_t i = 0; i < memory.size(); ++i) {
-    if (!memory[i] && uploaded.contains(plan.buffers[i].contents.get()))
-      memory[i] = uploaded[plan.buffers[i].contents.get()];
-    if (memory[i]) continue;
-    auto found = plan.buffers[i].kind == Buffer::Kind::Temporary
-                     ? spare.extract(plan.buffers[i].bytes)
-                     : decltype(spare)::node_type();
-    memory[i] = found ? std::move(found.mapped()) : new_buffer(plan.buffers[i], device);
-  }
-  return memory;
-}
-
-// Library calls that cannot overlap share a workspace: each step hands its own on to one follower.
-void find_workspaces(device::Program& program, const Predecessor& old, device::Device& device) {
-  const plan::Plan& plan = *program.plan;
-  if (std::ranges::count(program.steps, 0, &device::BoundStep::workspace_bytes) ==
-      std::ssize(program.steps))
-    return;
-  std::vector<uint32_t> lanes(plan.steps.size(), none);
-  std::vector<uint32_t> to_hand_on(plan.steps.size(), none);
-  std::vector<uint64_t> sizes;
-  const auto assign = [&](const plan::StepList& list) {
-    for (const uint32_t index : list) {
-      for (const uint32_t earlier : plan.steps[index].after) {
-        if (lanes[index] == none) lanes[index] = std::exchange(to_hand_on[earlier], none);
-      }
-      if (const uint64_t bytes = program.steps[index].workspace_bytes; bytes > 0) {
-        if (lanes[index] == none) lanes[index] = static_cast<uint32_t>(sizes.size());
-        sizes.resize(std::max<size_t>(sizes.size(), lanes[index] + 1));
-        sizes[lanes[index]] = std::max(sizes[lanes[index]], bytes);
-      }
-      to_hand_on[index] = lanes[index];
-    }
-  };
-  assign(plan.root);
-  for (const plan::Step& step : plan.steps) std::ranges::for_each(step.bodies, assign);
-  std::vector<device::MemoryPtr> workspaces(sizes.size());
-  for (uint32_t index = 0; index < plan.steps.size(); ++index) {
-    if (program.steps[index].workspace_bytes == 0) continue;
-    device::MemoryPtr& workspace = workspaces[lanes[index]];
-    if (!workspace) {
-      const auto before = old.captures.find(index);
-      const device::MemoryPtr known =
-          before != old.captures.end() ? before->second.workspace : nullptr;
-      const bool serves = known && known->bytes >= sizes[lanes[index]] &&
-                          std::ranges::count(workspaces, known) == 0;
-      workspace = serves ? known : device.allocate(sizes[lanes[index]]);
-    }
-    program.steps[index].workspace = workspace;
-  }
 }
 
 // False if it would have to wait. Library plans come first, as they need no compiler.

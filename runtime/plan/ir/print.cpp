@@ -192,8 +192,11 @@ std::string print(const Plan& plan) {
   std::string text;
   for (size_t index = 0; index < plan.buffers.size(); ++index) {
     const Buffer& buffer = plan.buffers[index];
-    text += "buffer " + to_string(index) + ": " + name_of(buffer.kind) + ", " +
-            size_text(buffer.bytes) + "\n";
+    text +=
+        "buffer " + to_string(index) + ": " + name_of(buffer.kind) + ", " + size_text(buffer.bytes);
+    if (buffer.allocation != none)
+      text += ", at " + to_string(buffer.offset) + " in allocation " + to_string(buffer.allocation);
+    text += "\n";
   }
   return text + print_steps(plan, plan.root, "");
 }

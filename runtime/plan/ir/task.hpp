@@ -123,6 +123,10 @@ void make_resident(Plan& plan);
 // Works out which steps must wait for which, from the memory that they touch.
 void order(Plan& plan);
 
+// Gives each temporary, and each step's tickets, a place in an allocation: its own, unless
+// `shares`.
+void pack(Plan& plan, bool shares);
+
 // Adds the steps that time the others.
 void stamp(Plan& plan);
 

@@ -2,13 +2,13 @@
 
 #include <bit>
 
+#include "plan/ir/axes.hpp"
+
 namespace heddle::plan {
 namespace {
 
 using Kind = Fusion::Kind;
 using Form = Statement::Kind;
-
-bool has_axis(uint32_t axes, size_t axis) { return (axes >> axis & 1) != 0; }
 
 }  // namespace
 

@@ -28,7 +28,7 @@ Location Placer::append_to(uint32_t& buffer, Buffer::Kind kind, uint64_t bytes) 
 }
 
 Location Placer::tickets(uint64_t count) {
-  return append_to(tickets_, Buffer::Kind::Tickets, count * 4);
+  return {add_buffer(Buffer::Kind::Tickets, count * 4, block())};
 }
 
 Location Placer::of(ValueId id) {

@@ -89,7 +89,6 @@ class Placer final : public Addresses {
   std::unordered_map<uint32_t, Free> left_by_;
   std::unordered_set<uint32_t> captured_;
   std::vector<uint32_t> scratch_;
-  uint32_t tickets_ = none;
 };
 
 }  // namespace heddle::plan

@@ -194,9 +194,9 @@ class Finder {
   void define_results(const Node& node, const Dims& domain) {
     Dims kept;
     for (size_t axis = 0; axis < domain.size(); ++axis) {
-      if ((node.axes >> axis & 1) == 0) {
+      if (!has_axis(node.axes, axis)) {
         kept.push_back(domain[axis]);
-      } else if ((node.axes & 1) == 0 || !set(domain[0]).is_open) {
+      } else if (!has_axis(node.axes, 0) || !set(domain[0]).is_open) {
         set(domain[axis]).is_wanted = true;
       }
     }
