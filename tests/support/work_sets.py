@@ -6,6 +6,7 @@ from further_work import FURTHER
 from show_work import SHOW
 from sketch_work import SKETCHES
 from stage_work import STAGE
+from theatre_work import THEATRE
 
 WORK_SETS = {
     "everyday": EVERYDAY,
@@ -14,5 +15,6 @@ WORK_SETS = {
     "sketches": SKETCHES,
     "stage": STAGE,
     "festival": FESTIVAL,
+    "theatre": THEATRE,
 }
 ARRAY_WORK = {name: make for each in WORK_SETS.values() for name, make in each.items()}
