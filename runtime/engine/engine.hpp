@@ -45,6 +45,7 @@ class Engine {
   Outputs& outputs();
   // The one that the next launch runs. Throws if there is none.
   const std::shared_ptr<const plan::Plan>& plan();
+  const Instance* running() { return runner_.instance(); }
   void note_failure(const Error& error);
 
   void load_text(std::string_view text, const std::string& file, Lock& lock);

@@ -88,6 +88,22 @@ TEST_CASE("an edit that is undone before its commit plans nothing") {
   CHECK((rig.poll().events & HEDDLE_EVENT_PLAN) == 0);
 }
 
+TEST_CASE("a small resize leaves a library call in another branch as it was") {
+  Rig rig(patch("'n': {'type': 'i32', 'value': 100}",
+                "'a': {'type': 'array.ones', 'in': {'shape': [24, 512]}},"
+                "'b': {'type': 'array.ones', 'in': {'shape': [512, 24]}},"
+                "'product': {'type': 'blas.matmul', 'in': {'a': 'a', 'b': 'b'}},"
+                "'ones': {'type': 'array.ones', 'in': {'shape': ['n']}}",
+                "'y': 'ones', 'z': 'product'"));
+  rig.frames();
+  for (const int n : {101, 900, 50}) {
+    rig.set_value("n", n);
+    CHECK(rig.apply() == HEDDLE_LEVEL_WARM);
+    rig.frames();
+    CHECK(rig.floats("z") == Floats(size_t{24} * 24, 512));
+  }
+}
+
 TEST_CASE("edits inside a region take the same levels") {
   for (const uint32_t flags :
        {0U, uint32_t{HEDDLE_ENGINE_NO_FUSION}}) {  // One kernel, or a conditional node.

@@ -47,7 +47,8 @@ def test_agrees_with_numpy_and_with_itself_unfused(heddle: Heddle, seed: int) ->
 
     fused = heddle.run(patch, flags=["--guard-bands"])
     unfused = heddle.run(patch, flags=["--guard-bands", "--no-fusion"])
-    packed = heddle.run(patch, flags=["--no-fusion"])  # Guard bands keep buffers apart.
+    # Guard bands keep buffers apart.
+    packed, packed_unfused = (heddle.run(patch, flags=each) for each in ([], ["--no-fusion"]))
     faults = [
         f'output {name} ("{value.link}"), {comparison}: {fault}'
         for name, value in draft.outputs.items()
@@ -55,7 +56,8 @@ def test_agrees_with_numpy_and_with_itself_unfused(heddle: Heddle, seed: int) ->
             "fused against NumPy": against_numpy(fused[name], value),
             "unfused against NumPy": against_numpy(unfused[name], value),
             "fused against unfused": bit_for_bit(fused[name], unfused[name]),
-            "packed against apart": bit_for_bit(packed[name], unfused[name]),
+            "packed against apart": bit_for_bit(packed[name], fused[name]),
+            "packed against apart, unfused": bit_for_bit(packed_unfused[name], unfused[name]),
         }.items()
         if fault
     ]

@@ -61,6 +61,27 @@ def test_a_view_follows_the_frames_and_outlives_the_engine(shape):
     assert_array_equal(y, np.full(shape, 6, "f4"), strict=True)
 
 
+@pytest.mark.parametrize("through_delay", [False, True])
+def test_a_view_can_be_fed_back(device, through_delay):
+    blocks = {
+        "sorted": {"type": "array.sort", "in": {"x": "head"}, "set": {"axis": 1}},
+        "head": {"type": "array.slice", "in": {"x": "x", "stop": 100}, "set": {"axis": 1}},
+        "mean": {"type": "array.mean", "in": {"x": "sorted"}},
+        "turned": {"type": "array.roll", "in": {"x": "x", "shift": 1}, "set": {"axis": 0}},
+        "y": {"type": "math.sub", "in": {"a": "turned", "b": "mean"}},
+        "last": {"type": "flow.delay", "in": {"initial": "x", "next": "y"}},
+    }
+    outputs = {"y": "y"} | ({"last": "last"} if through_delay else {})
+    x = np.random.default_rng(0).random((200, 1000), np.float32)
+    with heddle.Engine({**DOUBLING, "blocks": blocks, "outputs": outputs}, device) as engine:
+        view = engine.run_in_place({"x": x})["y"]
+        for _ in range(3):
+            x = np.roll(x, 1, 0) - x[:, :100].mean()
+            assert np.allclose(engine.read("y"), x, atol=1e-5)
+            engine.bind("x", view)
+            view = engine.run_in_place(frames=2)["y"]
+
+
 def test_a_counted_view_has_its_count():
     patch = heddle.Patch()
     keep = patch.block("math.less", {"a": patch.input("x"), "b": 0})

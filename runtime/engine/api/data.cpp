@@ -57,9 +57,10 @@ heddle_status heddle_engine_bind(heddle_engine engine, const char* input,
   return with_engine(engine, [&](Engine& self) {
     self.device();
     const InputSpec& spec = self.editor().buffer_input(required(input, "the input"));
-    self.data().bind(input, spec, read_layout(layout), address, [release, user] {
+    const auto give_back = [release, user] {
       if (release != nullptr) release(user);
-    });
+    };
+    self.data().bind(input, spec, read_layout(layout), address, give_back, self.running());
   });
 }
 

@@ -108,7 +108,8 @@ heddle_status heddle_engine_attach_input(heddle_engine engine, const char* input
     required(input, "the input");
     device::ResourcePtr source = resource_of(engine, resource);
     if (!source) return self.data().sharing.attach_input(input, nullptr, nullptr);
-    self.data().attach(input, self.editor().buffer_input(input), std::move(source), self.device());
+    self.device();
+    self.data().attach(input, self.editor().buffer_input(input), std::move(source));
   });
 }
 

@@ -49,7 +49,7 @@ bool Data::upload(std::string_view input, const InputSpec& spec, const Layout& l
 }
 
 void Data::bind(std::string_view input, const InputSpec& spec, Layout layout, void* address,
-                const std::function<void()>& release) {
+                const std::function<void()>& release, const Instance* running) {
   layout = fold_lanes(layout, spec.type);
   if (spec.capacity || layout.counted) throw refusal(input, "a counted input takes uploads only");
   if (spec.type && spec.type != layout.type)
@@ -59,25 +59,32 @@ void Data::bind(std::string_view input, const InputSpec& spec, Layout layout, vo
   if ((address == nullptr && layout.bytes() > 0) ||
       reinterpret_cast<uintptr_t>(address) % alignment != 0)
     throw refusal(input, "the address is null, or not aligned for its type");
-  inputs.bind(input, layout,
-              {new device::Memory{static_cast<std::byte*>(address), layout.bytes()},
-               [release](const device::Memory* memory) {
-                 delete memory;
-                 release();
-               }});
+  auto* const start = static_cast<std::byte*>(address);
+  device::MemoryPtr copy;
+  // A view of the engine's own output, which a frame would write while it reads it.
+  if (running != nullptr && running->may_write(start)) {
+    copy = device_->allocate(layout.bytes());
+    device_->copy(copy->address, start, layout.bytes());
+  }
+  device::MemoryPtr lent(new device::Memory{start, layout.bytes()},
+                         [release](const device::Memory* memory) {
+                           delete memory;
+                           release();
+                         });
+  inputs.bind(input, layout, copy ? copy : lent);
+  if (copy) janitor_.retire(std::move(lent));
   sharing.attach_input(input, nullptr, nullptr);
 }
 
-void Data::attach(std::string_view input, const InputSpec& spec, device::ResourcePtr resource,
-                  device::Device& device) {
+void Data::attach(std::string_view input, const InputSpec& spec, device::ResourcePtr resource) {
   const Layout& layout = resource->spec().layout;
   if (spec.capacity || (spec.type && spec.type != layout.type))
     throw refusal(input,
                   "it is counted, or of another type than the resource's " + layout.type.name());
   device::MemoryPtr memory = inputs.is_bound(input) ? sharing.memory_of(input, layout) : nullptr;
   if (!memory) {
-    memory = device.allocate(layout.bytes());
-    device.fill(memory->address, 0, memory->bytes);
+    memory = device_->allocate(layout.bytes());
+    device_->fill(memory->address, 0, memory->bytes);
     inputs.bind(input, layout, memory);
   }
   sharing.attach_input(input, std::move(resource), std::move(memory));

@@ -115,6 +115,18 @@ bool Instance::is_captured(uint32_t buffer) const {
   });
 }
 
+bool Instance::may_write(const std::byte* address) const {
+  for (size_t index = 0; index < memory_.size(); ++index) {
+    const plan::Buffer::Kind kind = plan().buffers[index].kind;
+    if (kind == plan::Buffer::Kind::Input || kind == plan::Buffer::Kind::Constant) continue;
+    const device::Memory& memory = memory_[index]->whole ? *memory_[index]->whole : *memory_[index];
+    if (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory.address) <
+        memory.bytes)
+      return true;
+  }
+  return false;
+}
+
 void Instance::set_buffer(uint32_t buffer, device::MemoryPtr memory) {
   const bool moved = memory_[buffer]->address != memory->address;
   memory_[buffer] = std::move(memory);

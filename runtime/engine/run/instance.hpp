@@ -34,6 +34,8 @@ class Instance {
   // What comparing plans cannot show: an input at another address than in `before`.
   uint32_t levels_of_moved_inputs(const Instance& before) const;
   bool is_captured(uint32_t buffer) const;
+  // Whether its frames may write what lies there.
+  bool may_write(const std::byte* address) const;
   void set_buffer(uint32_t buffer, device::MemoryPtr memory);
   // Steps use `address` in place of the buffer's memory, until this is given null.
   void divert(uint32_t buffer, std::byte* address);

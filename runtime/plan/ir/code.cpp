@@ -24,11 +24,16 @@ std::vector<uint8_t> Fusion::passes() const {
 }
 
 uint64_t Fusion::totals_bytes() const {
+  const auto is_wide = [&](const Op& op) {
+    return op.by_team &&
+           (terms[op.operands[0].term].type.scalar().size() > 4 || finds_index(op.reduce));
+  };
+  const uint64_t word = std::ranges::any_of(ops, is_wide) ? 8 : 4;
   uint64_t bytes = 0;
   for (const Op& op : ops) {
     if (!op.by_team) continue;
-    uint64_t each =
-        (terms[op.operands[0].term].type.size() + 7) / 8 * 8 + (finds_index(op.reduce) ? 8 : 0);
+    uint64_t each = (terms[op.operands[0].term].type.size() + word - 1) / word * word +
+                    (finds_index(op.reduce) ? word : 0);
     for (size_t axis = 0; axis < op.domain.size(); ++axis)
       each *= ((op.owned & ~op.axes) >> axis & 1) != 0 ? dims[op.domain[axis]].small : 1;
     bytes += each;

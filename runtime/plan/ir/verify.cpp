@@ -90,6 +90,15 @@ void verify(const Graph& graph, const Partition& partition) {
 }
 
 void verify(const Plan& plan) {
+  for (size_t index = 0; index < plan.buffers.size(); ++index) {
+    const Buffer& buffer = plan.buffers[index];
+    if (buffer.allocation == none || buffer.bytes == 0) continue;
+    const auto [bytes, zeroed] = plan.allocations[buffer.allocation];
+    const uint64_t end = buffer.offset + buffer.bytes;
+    require(buffer.kind == Buffer::Kind::Tickets ? end <= zeroed
+                                                 : buffer.offset >= zeroed && end <= bytes,
+            "lies outside its part of an allocation", "buffer", index);
+  }
   for (size_t index = 0; index < plan.steps.size(); ++index) {
     const Step& step = plan.steps[index];
     for (const Binding& binding : step.bindings) {

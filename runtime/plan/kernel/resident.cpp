@@ -196,8 +196,8 @@ class Merger {
     }
     if (fusion.has_row() && !fusion.has_items()) {
       item.syncs_grid = item.syncs_grid && !fusion.splits_rows;  // It has a barrier of its own.
-      half_bytes_ = std::max(half_bytes_,
-                             step.launch.threads[0] / tuning::block_size * fusion.totals_bytes());
+      const uint64_t bytes = step.launch.threads[0] / tuning::block_size * fusion.totals_bytes();
+      half_bytes_ = std::max(half_bytes_, (bytes + 7) / 8 * 8);  // Another's totals may be wider.
     }
     made_.launch.shared_bytes = std::max(made_.launch.shared_bytes, step.launch.shared_bytes);
     for (const BlockId block : step.blocks) {

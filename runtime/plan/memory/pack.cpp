@@ -19,6 +19,7 @@ struct Life {
   bool starts_with_all = true;  // All its other steps come after the first.
   bool is_written = false;
   bool is_output = false;
+  bool is_captured = false;
   bool is_foreign = false;  // More than generated code sees its address.
 };
 
@@ -66,7 +67,9 @@ class Packer {
     for (const Step& step : plan_.steps) {
       if (step.kind != StepKind::Kernel && step.kind != StepKind::Capture) continue;
       for (const Binding& binding : step.bindings) {
-        if (binding.kind == Binding::Kind::Address) lives_[binding.index].is_foreign = true;
+        if (binding.kind != Binding::Kind::Address) continue;
+        lives_[binding.index].is_foreign = true;
+        lives_[binding.index].is_captured |= step.kind == StepKind::Capture;
       }
     }
     for (const Output& output : plan_.outputs) {
@@ -113,6 +116,8 @@ class Packer {
 
   void place_temporary(uint32_t buffer) {
     if (bytes(buffer) == 0) return put(buffer, plan_.allocations.empty() ? common() : 0, 0);
+    // A resize anywhere may move the common allocation, and a library call is then recorded again.
+    const bool may_be_common = bytes(buffer) < tiny_bytes && !lives_[buffer].is_captured;
     uint32_t best = none;
     uint64_t best_offset = 0;
     uint64_t least_growth = bytes(buffer);
@@ -120,6 +125,7 @@ class Packer {
     for (uint32_t each = 0;
          each < plan_.allocations.size() && least_growth > 0 && ++compared < most_compared;
          ++each) {
+      if (each == common_ && !may_be_common) continue;
       const uint64_t offset = lowest_offset(buffer, each, compared);
       const uint64_t size = plan_.allocations[each].bytes;
       const uint64_t growth = std::max(offset + bytes(buffer), size) - size;
@@ -127,7 +133,7 @@ class Packer {
         std::tie(best, best_offset, least_growth) = std::tuple(each, offset, growth);
     }
     if (best != none) return put(buffer, best, best_offset);
-    if (bytes(buffer) >= tiny_bytes) return put(buffer, add_allocation(), 0);
+    if (!may_be_common) return put(buffer, add_allocation(), 0);
     const uint32_t shared = common();
     put(buffer, shared, aligned(plan_.allocations[shared].bytes, buffer));
   }

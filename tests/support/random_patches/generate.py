@@ -1,5 +1,6 @@
 """Draws steps one after another. The seed gives the theme, so that a few seeds try every family."""
 
+import contextlib
 import random
 
 from . import loops, maps, movements, products, reductions, stencils
@@ -45,7 +46,10 @@ def start(draft: Draft, theme: str) -> Value:
         shape, lanes = (*draft.shape(draft.pick(1, 1, 2), 4000), draft.pick(*SMALL, 16)), 1
     x = draft.fresh(shape, lanes, draft.pick(*["f32"] * 7, "u8", "i32", "f16", "f64"))
     draft.values.append(x)
-    return movements.filter_(draft, x) if draft.chance(0.2) else x
+    if draft.chance(0.2):
+        with contextlib.suppress(Unfit):
+            return movements.filter_(draft, x)
+    return x
 
 
 def take_step(draft: Draft, x: Value, theme: str) -> Draft:

@@ -26,7 +26,7 @@ HEDDLE_API void heddle_release_by_flag(void* user);
 /* From the next commit on, frames read the input from the caller's device memory, and never write
  * it. `release`, which may be NULL, is called once when no frame can read it any more, unless this
  * call fails. The type must be the input's. An address not aligned to 16 bytes costs a copy in each
- * frame that hands it to a kernel or library. */
+ * frame that hands it to a kernel or library. A view of this engine's output is copied at once. */
 HEDDLE_API heddle_status heddle_engine_bind(heddle_engine engine, const char* input,
                                             const heddle_layout* layout, void* address,
                                             heddle_release_fn release, void* user);
