@@ -68,15 +68,13 @@ constexpr int64_t enough_threads = 262144;
 constexpr int64_t few_short_rows = 8192;
 constexpr int64_t paired_items = 4;
 constexpr int64_t longest_share = 256;
-// Down columns: how many threads share one, by the parts that it is cut into. These set it too.
-struct ColumnTeam {
-  uint32_t parts;
-  uint32_t members;
-};
-constexpr std::array<ColumnTeam, 3> column_teams = {{{256, 8}, {1024, 16}, {UINT32_MAX, 32}}};
-// Several times what a card holds: with little more than that, most of it waits for the last few.
-constexpr int64_t column_threads = 8 * enough_threads;
-constexpr uint32_t partials_each = 8;  // For each member of the last block to finish.
+// Down columns. These set it too. On an H200, cutting them into more parts than fill the card once
+// took a fifth longer, and memory for the partial results.
+constexpr int64_t least_column_parts = 8;  // One block takes these whole, so they cost no memory.
+constexpr int64_t most_column_threads = 8 * enough_threads;
+constexpr uint32_t column_team = 16;
+constexpr uint32_t deep_column_team = 32;  // It reads half as wide, but leaves fewer partials.
+constexpr uint32_t partials_each = 8;      // For each member of the last block to finish.
 constexpr uint32_t accumulator_bytes = 512;
 
 // Tiles. A thread has `cells` neighbours along the slowest axis of its tile.

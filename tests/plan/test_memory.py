@@ -109,3 +109,9 @@ def test_tickets_are_clean_after_the_buffers_beside_them_move(heddle, columns):
     part = whole[:, : columns[-1]].astype(np.float64)
     assert np.allclose(shared, (part - part.mean(0)) / part.std(0), atol=1e-4)
     assert np.array_equal(shared, apart)
+
+
+def test_many_columns_are_reduced_with_no_partial_results(cli):
+    blocks = {"sum": block("array.sum", {"axis": 1}, x="x")}
+    plan = cli.plan(body(blocks, y="sum") | tables("x", shape=(300, 500, 70)))
+    assert plan["bytes"] == 300 * 501 * 70 * 4

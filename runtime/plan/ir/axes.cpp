@@ -31,13 +31,15 @@ namespace {
 ReduceOrder order_of_columns(int64_t length, int64_t items, bool may_split) {
   const int64_t share =
       items < tuning::block_size ? tuning::small_extent / 2 : tuning::small_extent;
-  const auto parts = static_cast<uint32_t>(std::bit_floor<uint64_t>(std::max<int64_t>(
-      std::min(tuning::column_threads / std::max<int64_t>(items, 1), length / share), 1)));
-  const auto fits = [&](tuning::ColumnTeam each) { return parts <= each.parts; };
-  const uint32_t members = items < tuning::block_size
-                               ? tuning::column_teams.back().members
-                               : std::ranges::find_if(tuning::column_teams, fits)->members;
-  const uint32_t team = std::min(parts, members);
+  items = std::max<int64_t>(items, 1);
+  const int64_t wanted =
+      std::max(tuning::enough_threads / items,
+               std::min(tuning::most_column_threads / items, tuning::least_column_parts));
+  const auto parts = static_cast<uint32_t>(
+      std::bit_floor<uint64_t>(std::max<int64_t>(std::min(wanted, length / share), 1)));
+  const bool is_deep = !may_split || items * parts < tuning::enough_threads / 4 ||
+                       parts > tuning::partials_each * tuning::column_team * tuning::column_team;
+  const uint32_t team = std::min(parts, is_deep ? tuning::deep_column_team : tuning::column_team);
   return {team, may_split ? std::min(parts / team, tuning::partials_each * team) : 1};
 }
 
