@@ -23,7 +23,10 @@ Setup with_counter() { return {.plugins = {fixture("first/counter.so")}}; }
 // Fails one call, and counts the objects that calls make and end.
 struct Saboteur {
   static inline std::mutex mutex;
-  static inline int calls = 0, victim = 0, alive = 0;
+  // By function, as how often the engine polls in between varies.
+  static inline std::map<std::string, int> calls;
+  static inline std::pair<std::string, int> victim;
+  static inline int alive = 0;
   static inline std::string failed;
 
   static int hook(const char* function) {
@@ -36,7 +39,8 @@ struct Saboteur {
     // Nothing can be done about a failure to let go, or to enter the context in order to.
     if (has({"Destroy", "Free", "Unload", "Release"})) return --alive, 0;
     // A capture whose end was only said to fail would go on. A spoiled one has a test of its own.
-    if (!has({"CtxPush", "CtxPop", "GetError", "EndCapture"}) && ++calls == victim) {
+    if (!has({"CtxPush", "CtxPop", "GetError", "EndCapture"}) &&
+        ++calls[function] == victim.second && name == victim.first) {
       failed = name;
       return 2;  // CUDA_ERROR_OUT_OF_MEMORY
     }
@@ -119,19 +123,20 @@ TEST_CASE("when any one driver call fails, the engine stays usable and nothing l
   const Rig keeps_the_context;
   const DriverSpy spy(Saboteur::hook);
   CHECK(run_show() == 0);
-  const int calls = Saboteur::calls;
   std::map<std::string, int> absorbed;
   std::string victims;
-  for (int victim = 1; victim <= calls; ++victim) {
-    Saboteur::calls = 0;
-    Saboteur::victim = victim;
-    Saboteur::failed.clear();
-    const int failures = run_show();
-    INFO("call ", victim, " failed: ", Saboteur::failed);
-    victims += Saboteur::failed;
-    CHECK(failures <= 1);
-    CHECK(std::exchange(Saboteur::alive, 0) == 0);
-    if (failures == 0 && !Saboteur::failed.empty()) ++absorbed[Saboteur::failed];
+  for (const auto& [function, count] : std::exchange(Saboteur::calls, {})) {
+    for (int nth = 1; nth <= count; ++nth) {
+      Saboteur::calls.clear();
+      Saboteur::victim = {function, nth};
+      Saboteur::failed.clear();
+      const int failures = run_show();
+      INFO("call ", Saboteur::victim.second, " failed: ", Saboteur::failed);
+      victims += Saboteur::failed;
+      CHECK(failures <= 1);
+      CHECK(std::exchange(Saboteur::alive, 0) == 0);
+      if (failures == 0 && !Saboteur::failed.empty()) ++absorbed[Saboteur::failed];
+    }
   }
   for (const char* kind : {"BeginCapture", "AddChildGraphNode", "ModuleLoad", "GraphLaunch"})
     CHECK_SAYS(victims, kind);
