@@ -1,5 +1,6 @@
 heddle_layer(engine
-  build/assemble.cpp build/builder.cpp build/check_code.cpp build/function_cache.cpp build/memory.cpp build/recipe.cpp
+  build/assemble.cpp build/builder.cpp build/check_code.cpp build/function_cache.cpp
+  build/memory.cpp build/recipe.cpp
   commit/machine.cpp commit/tickets.cpp
   data/checkpoints.cpp data/data.cpp data/inputs.cpp data/outputs.cpp data/sharing.cpp
   data/states.cpp data/targets.cpp data/transfer.cpp
