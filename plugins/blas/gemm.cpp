@@ -14,10 +14,13 @@ bool equals(const Call& call, size_t operand, float number) {
   return call.value<std::complex<float>>(operand) == number;
 }
 
-// What takes room there is the partial results of an inner axis that cuBLAS splits.
+// What takes room there is the partial results of an inner axis that cuBLAS splits. With tf32,
+// less room also makes it choose other kernels, of which one was 40% slower.
 size_t workspace_for(const Call& call) {
   constexpr int64_t shortest_split = 256;
-  return call.config<Gemm>().k < shortest_split ? Cublas::least_workspace : Cublas::most_workspace;
+  const auto gemm = call.config<Gemm>();
+  return gemm.k < shortest_split && gemm.allows_tf32 == 0 ? Cublas::least_workspace
+                                                          : Cublas::most_workspace;
 }
 
 class GemmRecorder {
